@@ -1,0 +1,76 @@
+"""What passes between the halves of a study: observed, then measured, then published."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import geopandas as gpd
+    import pandas as pd
+
+    from commute.errors import Doubt
+
+PEAK_FRAME = 24
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What the records say of each person. Private: no writer takes it."""
+
+    # The table of `commute.people`, indexed by the hash of the id.
+    people: pd.DataFrame
+    # The `records`, `windows`, `period` and `quality` sections of the summary.
+    summary: dict[str, Any]
+    # `frame` (an hour 0-23, or PEAK_FRAME), `lon`, `lat`, `people`: where counted people are on
+    # a mean working day. Nobody weighs more than one in a frame. None without records.
+    presence: pd.DataFrame | None = None
+    # For `method: paper`: `user`, `side` (home or work), `lon`, `lat`, and the number of `days`
+    # on which that site was the person's mode.
+    daily_anchors: pd.DataFrame | None = None
+    # The ids as text, indexed like `people`. Only when `people.csv` is asked for.
+    ids: pd.Series | None = None
+    simulated: bool = False
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The study's figures, small counts included. Private: no writer takes it."""
+
+    # The counted people: the table of `commute.people`, `home_x`, `home_y`, `work_x`, `work_y`
+    # in projected metres, `home_zone` and `work_zone` (a row of `districts`, or -1 for outside),
+    # `commutes`, and `km` (NaN unless both anchors were seen). Someone with no workplace away
+    # from home has home as `work_x`, `work_y` and `work_zone`.
+    people: pd.DataFrame
+    # One row a zone, with the columns of `district_ratios.csv`.
+    districts: pd.DataFrame
+    # `home_district`, `work_district`, `commuters`, `mean_km`.
+    od: pd.DataFrame
+    # `kind` (residential or employment), `people`, `radius_m`, `district`, `lon`, `lat`.
+    centres: pd.DataFrame
+    # `from_km`, `to_km` (NaN for the last band), `commuters`.
+    distance_bands: pd.DataFrame
+    # The `people`, `city` and `clustering` sections of the summary.
+    summary: dict[str, Any]
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Published:
+    """A study after the privacy step, which alone makes one. A hidden figure is NA."""
+
+    districts: pd.DataFrame
+    # `district` (the key), `label` (the name to show) and WGS-84 polygons, row for row.
+    zones: gpd.GeoDataFrame
+    od: pd.DataFrame
+    centres: gpd.GeoDataFrame
+    distance_bands: pd.DataFrame
+    # `layer` (home, work, peak, or an hour "00"-"23"), `people`, `size_m`, `per_km2`, and the
+    # cell as a WGS-84 polygon. A large cell may lie under smaller ones, and then counts only
+    # the people that they do not.
+    grid: gpd.GeoDataFrame
+    # The content of `summary.json`.
+    summary: dict[str, Any]
+    doubts: list[Doubt]
+    people: pd.DataFrame | None = None

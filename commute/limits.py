@@ -1,0 +1,7 @@
+"""The stated limits. Each lies above what users really bring, and is refused quickly."""
+
+CONFIG_BYTES = 1 << 20
+LINE_BYTES = 1 << 16
+ARCHIVE_EXPANSION = 1000  # expanded size over stored size; real records reach about 20
+ZONES = 50_000
+SPAN_DAYS = 3660
