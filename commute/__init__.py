@@ -1,0 +1,45 @@
+"""From mobile-network location records to job-housing ratios, flows and maps.
+
+Names are imported on first use, so that ``commute --help`` answers at once.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from commute.clustering.improved import ImprovedKMeans as ImprovedKMeans
+    from commute.clustering.standard import StandardKMeans as StandardKMeans
+    from commute.config import Config as Config
+    from commute.config_file import load_config as load_config
+    from commute.errors import InputError as InputError
+    from commute.pipeline import analyse as analyse
+    from commute.stages import locate_people as locate_people
+    from commute.stages import read_records as read_records
+    from commute.study import Study as Study
+    from commute.windows import split_windows as split_windows
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "Config": "config",
+    "ImprovedKMeans": "clustering.improved",
+    "InputError": "errors",
+    "StandardKMeans": "clustering.standard",
+    "Study": "study",
+    "analyse": "pipeline",
+    "load_config": "config_file",
+    "locate_people": "stages",
+    "read_records": "stages",
+    "split_windows": "windows",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'commute' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"commute.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

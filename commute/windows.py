@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +15,17 @@ if TYPE_CHECKING:
 
 HOUR_S = 3600
 DAY_S = 86400
+_EPOCH = dt.date(1970, 1, 1)
+
+
+def day_number(date: dt.date) -> int:
+    """Count the days from 1970-01-01 to a date."""
+    return (date - _EPOCH).days
+
+
+def date_of(day: int) -> dt.date:
+    """Give the date that lies so many days after 1970-01-01."""
+    return _EPOCH + dt.timedelta(days=int(day))
 
 
 @dataclass(frozen=True)
