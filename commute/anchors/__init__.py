@@ -1,0 +1,1 @@
+"""From each person's records to their home, workplace and status."""

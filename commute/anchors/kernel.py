@@ -1,0 +1,23 @@
+"""How the loops over records are compiled.
+
+Numba's cache notices a change only in a kernel's own file. So no kernel calls into another file
+or reads a constant from one: Python runs them in turn and passes thresholds as arguments. Python
+also allocates their arrays, which halves the time to compile.
+"""
+
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a function on first use, and keep it beside the package or in the user's cache."""
+    try:
+        compiled = numba.njit(cache=True, nogil=True)(function)
+    except RuntimeError:  # neither folder can be written
+        compiled = numba.njit(nogil=True)(function)
+    return cast("Callable[P, R]", compiled)
