@@ -1,0 +1,1 @@
+"""From anchors to centres, clusters and district counts."""

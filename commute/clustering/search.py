@@ -1,0 +1,117 @@
+"""Find good centres without luck: grow by splitting, merge back down, and swap."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from commute.clustering.lloyd import BLOCK_DISTANCES, Partition, lloyd
+from commute.clustering.points import Floats, Labels, Points, squared_gaps, squared_lengths
+
+QUICK_ITERATIONS = 2  # after each round of splits or merges
+SETTLE_ITERATIONS = 10  # before two partitions are compared
+MERGE_SHARE = 0.07  # of the clusters go in one round, so one at a time under 29
+SWAP_SHARE = 0.1  # of the clusters move in the first swap
+SWAP_GAIN = 0.001  # of the error; a swap that gains less is the last of its size
+
+
+def paper_start(points: Points) -> Floats:
+    """Give the paper's m0 (the mean), m1 (farthest from m0) and m2 (farthest from m1).
+
+    >>> paper_start(Points(np.array([[0.0, 0], [1, 0], [8, 0]]), np.ones(3))).tolist()
+    [[3.0, 0.0], [8.0, 0.0], [0.0, 0.0]]
+    """
+    start = [points.mean]
+    for _ in range(min(2, len(points) - 1)):
+        start.append(points.xy[squared_lengths(points.xy - start[-1]).argmax()])
+    return np.array(start)
+
+
+class Search:
+    """The moves of the search on one set of points. It counts the Lloyd steps that they take."""
+
+    def __init__(self, points: Points) -> None:
+        self.points = points
+        self.iterations = 0
+
+    def settle(self, centres: Floats, max_iterations: int = SETTLE_ITERATIONS) -> Partition:
+        """Run Lloyd from these centres."""
+        partition = lloyd(self.points, centres, max_iterations)
+        self.iterations += partition.iterations
+        return partition
+
+    def grow(self, k: int) -> Partition:
+        """Split from the paper's start until there are ``k`` clusters, or none can be split."""
+        partition = self.settle(paper_start(self.points)[:k], QUICK_ITERATIONS)
+        while partition.k < k:
+            centres = split(partition, k - partition.k)
+            if len(centres) == partition.k:
+                break
+            partition = self.settle(centres, QUICK_ITERATIONS)
+        return partition
+
+    def descend(self, partition: Partition, k: int) -> Iterator[Partition]:
+        """Yield this partition, and ever coarser ones down to ``k`` clusters."""
+        yield partition
+        while partition.k > k:
+            count = min(max(int(MERGE_SHARE * partition.k), 1), partition.k - k)
+            partition = self.settle(merge(partition, count), QUICK_ITERATIONS)
+            yield partition
+
+    def swap(self, partition: Partition) -> Partition:
+        """Move centres from where they help least to where they help most, while that pays."""
+        best = self.settle(partition.centres)
+        count = int(SWAP_SHARE * best.k) + 1
+        while count:
+            trial = self.settle(split(best, count))
+            while trial.k > best.k:
+                trial = self.settle(merge(trial, trial.k - best.k))
+            if trial.error >= (1 - SWAP_GAIN) * best.error:
+                count //= 2
+            best = min(best, trial, key=lambda p: p.error)
+        return best
+
+
+def split(partition: Partition, count: int) -> Floats:
+    """Give the centres after cutting in two the clusters that gain most, ``count`` at most."""
+    points, labels, k = partition.points, partition.labels, partition.k
+    centres = points.means(labels, k)[0]
+    halves, weights = points.means(labels + k * points.halves(centres, labels), 2 * k)
+    gains = _ward(weights[:k], weights[k:], squared_lengths(halves[:k] - halves[k:]))
+    chosen = np.argsort(-gains, kind="stable")[:count]
+    chosen = chosen[gains[chosen] > gains.max() / 8]  # the halves of the best may gain more
+    centres = partition.centres.copy()
+    centres[chosen] = halves[chosen]
+    return np.concatenate([centres, halves[chosen + k]])
+
+
+def merge(partition: Partition, count: int) -> Floats:
+    """Give the centres after joining the pairs that cost least, ``count`` at most."""
+    centres = partition.centres.copy()
+    weights = np.bincount(partition.labels, partition.points.weights, partition.k) + 1e-100
+    partners, costs = _cheapest_partners(centres, weights)
+    touched: set[int] = set()
+    gone = []
+    for a in np.argsort(costs, kind="stable")[: 2 * count - 1].tolist():
+        b = int(partners[a])
+        if len(gone) < count and touched.isdisjoint((a, b)):
+            centres[a] += (centres[b] - centres[a]) * (weights[b] / (weights[a] + weights[b]))
+            touched.update((a, b))
+            gone.append(b)
+    return np.delete(centres, gone, axis=0)
+
+
+def _cheapest_partners(centres: Floats, weights: Floats) -> tuple[Labels, Floats]:
+    k = len(centres)
+    partners, costs = np.empty(k, dtype=np.intp), np.empty(k)
+    step = BLOCK_DISTANCES // k + 1
+    for start in range(0, k, step):
+        rows = slice(start, start + step)
+        block = _ward(weights[rows, None], weights, squared_gaps(centres[rows], centres))
+        np.fill_diagonal(block[:, start:], np.inf)
+        partners[rows], costs[rows] = block.argmin(axis=1), block.min(axis=1)
+    return partners, costs
+
+
+def _ward(a: Floats, b: Floats, squared_gap: Floats) -> Floats:
+    """Give the error that joining two groups of these weights adds, and parting them removes."""
+    return squared_gap * a * b / (a + b + 1e-300)
