@@ -1,0 +1,71 @@
+"""Find the one polygon that holds each of many points."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from commute.geo.arrays import Bools, Floats, Ints
+
+# About 10 cm, the resolution of a record. Closes the hairline gaps that rounding and
+# reprojection open between neighbours.
+GAP_DEGREES = 1e-6
+TILES_PER_POLYGON = 4  # along the side of a typical one
+
+Geometries = NDArray[Any]
+
+
+class PolygonIndex:
+    """Where several polygons hold a point, the smallest takes it, and of equal ones the first.
+
+    Points are grouped into tiles, and the tree is searched once for each tile. That is several
+    times as fast as making a geometry of every point.
+    """
+
+    def __init__(self, polygons: Geometries) -> None:
+        # Rounded, so that the order of a ring's vertices cannot break a tie.
+        self._rows = np.argsort(shapely.area(polygons).astype(np.float32), kind="stable")
+        self._polygons = polygons[self._rows]
+        self._tree = shapely.STRtree(self._polygons)
+        bounds = shapely.bounds(polygons)
+        self._low = bounds[:, :2].min(axis=0) - GAP_DEGREES
+        self._high = bounds[:, 2:].max(axis=0) + GAP_DEGREES
+        typical = float(np.median(bounds[:, 2:] - bounds[:, :2]))
+        self._tile = max(typical / TILES_PER_POLYGON, GAP_DEGREES)
+
+    def locate(self, lon: Floats, lat: Floats) -> Ints:
+        """Give the row of each point's polygon, or -1."""
+        shapely.prepare(self._polygons)
+        (west, south), (east, north) = self._low, self._high
+        near = np.flatnonzero((lon >= west) & (lon <= east) & (lat >= south) & (lat <= north))
+        rows = np.full(len(lon), -1)
+        lon, lat = lon[near], lat[near]
+        candidates, first, end = self._candidates(lon, lat)
+        for test in (shapely.intersects_xy, _almost_touches):
+            waiting = np.flatnonzero((rows[near] < 0) & (first < end))
+            turn = first[waiting]
+            while len(waiting):
+                polygon = candidates[turn]
+                hit = test(self._polygons[polygon], lon[waiting], lat[waiting])
+                rows[near[waiting[hit]]] = self._rows[polygon[hit]]
+                more = ~hit & (turn + 1 < end[waiting])
+                waiting, turn = waiting[more], turn[more] + 1
+        return rows
+
+    def _candidates(self, lon: Floats, lat: Floats) -> tuple[Ints, Ints, Ints]:
+        """List the polygons near each tile, smallest first, and each point's part of the list."""
+        height = int((self._high[1] - self._low[1]) / self._tile) + 1
+        column = ((lon - self._low[0]) / self._tile).astype(np.int64)
+        row = ((lat - self._low[1]) / self._tile).astype(np.int64)
+        tiles, tile_of = np.unique(column * height + row, return_inverse=True)
+        corners = self._low + np.column_stack(np.divmod(tiles, height)) * self._tile
+        boxes = shapely.box(*(corners - GAP_DEGREES).T, *(corners + self._tile + GAP_DEGREES).T)
+        tile, polygon = self._tree.query(boxes)
+        order = np.lexsort((polygon, tile))
+        starts = np.searchsorted(tile[order], np.arange(len(tiles) + 1))
+        return polygon[order], starts[tile_of], starts[tile_of + 1]
+
+
+def _almost_touches(polygons: Geometries, lon: Floats, lat: Floats) -> Bools:
+    return np.asarray(shapely.dwithin(polygons, shapely.points(lon, lat), GAP_DEGREES))
