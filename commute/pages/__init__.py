@@ -1,0 +1,1 @@
+"""The maps and the report, made from a published study alone."""

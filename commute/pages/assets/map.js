@@ -1,0 +1,209 @@
+// What every map has: zones, their names, a tooltip, an opening view and optional tiles.
+// Users' text reaches the page through textContent alone.
+const commute = { kinds: {}, maps: {} };
+
+commute.UNITS_PER_DEGREE = 1e5;
+commute.MAX_SVG_ZONES = 400;
+
+// The inverse of packing.pack.
+commute.unpack = (text) => {
+  const numbers = [];
+  let total = 0, step = 0, scale = 1;
+  for (let i = 0; i < text.length; i++) {
+    const bits = text.charCodeAt(i) - 63;
+    step += (bits % 32) * scale;
+    scale *= 32;
+    if (bits < 32) {
+      numbers.push((total += step % 2 ? -(step + 1) / 2 : step / 2));
+      step = 0;
+      scale = 1;
+    }
+  }
+  return numbers;
+};
+
+commute.element = (tag, className, ...children) => {
+  const element = L.DomUtil.create(tag, className);
+  element.append(...children);
+  return element;
+};
+
+// A tooltip's content: a heading over rows of [name, value].
+commute.card = (heading, rows = []) => {
+  const { element } = commute;
+  const lines = rows.map(([name, value]) =>
+    element("div", "line", element("span", "", name), " ", element("b", "", value)));
+  return element("div", "", element("strong", "", heading), ...lines);
+};
+
+commute.outlines = (packed) => {
+  const [lon, lat] = [packed.lon, packed.lat].map(commute.unpack);
+  let vertex = 0, ring = 0;
+  const next = () =>
+    L.latLng(lat[vertex] / commute.UNITS_PER_DEGREE, lon[vertex++] / commute.UNITS_PER_DEGREE);
+  const rings = commute.unpack(packed.lengths).map((length) => Array.from({ length }, next));
+  return commute.unpack(packed.rings).map((count) => rings.slice(ring, (ring += count)));
+};
+
+commute.Frame = class {
+  constructor(map, base, view) {
+    Object.assign(this, { map, base, view });
+    this.figure = map.getContainer().closest(".map-figure") || document.body;
+    this.bounds = view.bounds;
+    this.pointed = null;
+    // A kind of map replaces these: a zone's tooltip, and the line under its name.
+    this.describe = (zone) => zone === null ? null : commute.card(base.names[zone]);
+    this.caption = () => "";
+    ["cells", "zones", "marks", "names"].forEach((name, order) => {
+      map.createPane(name).style.zIndex = 410 + 10 * order;
+    });
+    Object.assign(map.options, { zoomSnap: 0, zoomDelta: 0.75, maxZoom: 17 });
+    this.fit();
+    this.addZones();
+    this.addTooltip();
+    this.names = L.layerGroup().addTo(map);
+    map.on("moveend", () => this.placeNames());
+    L.control.scale({ imperial: false }).addTo(map);
+    map.attributionControl.setPrefix("Leaflet");
+    this.onChoice("extent", (name) => {
+      this.bounds = name === "whole" ? base.bounds : view.bounds;
+      this.fit();
+    });
+  }
+
+  fit() {
+    this.map.invalidateSize({ pan: false });
+    this.map.fitBounds(this.bounds, { padding: [18, 18], maxZoom: 14, animate: false });
+  }
+
+  // Calls back with the value of the pressed button of a group.
+  onChoice(group, chosen) {
+    const buttons = [...this.figure.querySelectorAll(`[data-choice=${group}] button`)];
+    for (const button of buttons) {
+      button.addEventListener("click", () => {
+        buttons.forEach((other) => other.setAttribute("aria-pressed", other === button));
+        chosen(button.value);
+      });
+    }
+  }
+
+  addZones() {
+    const { base, map } = this;
+    const many = base.names.length > commute.MAX_SVG_ZONES;
+    base.rings = base.rings || commute.outlines(base.outlines);
+    const style = {
+      renderer: (many ? L.canvas : L.svg)({ pane: "zones" }),
+      color: "#46505c",
+      weight: many ? 0.4 : 1,
+      opacity: many || base.grid ? 0.35 : 0.8,
+      fillColor: "#fff",
+      fillOpacity: 0,
+      smoothFactor: 0.5,
+    };
+    this.zone = null;
+    this.zones = base.rings.map((rings, zone) =>
+      L.polygon(rings, style).addTo(map)
+        .on("mouseover click", ({ target }) => {
+          this.zone = zone;
+          target.setStyle({ weight: 2.2, opacity: 1 });
+        })
+        .on("mouseout", ({ target }) => {
+          this.zone = null;
+          target.setStyle({ weight: style.weight, opacity: style.opacity });
+        }));
+  }
+
+  fillZones(colourOf) {
+    const fillOpacity = this.base.tiles ? 0.65 : 1;
+    this.zones.forEach((shape, zone) => shape.setStyle({ fillColor: colourOf(zone), fillOpacity }));
+  }
+
+  // Gives a flow or a centre a tooltip of its own, in place of its zone's.
+  explain(mark, heading, rows) {
+    return mark
+      .on("mouseover click", () => (this.pointed = commute.card(heading, rows)))
+      .on("mouseout", () => (this.pointed = null));
+  }
+
+  // The tooltip follows the pointer and stays inside the map, however narrow that is.
+  addTooltip() {
+    const { map } = this;
+    const tip = L.DomUtil.create("div", "leaflet-tooltip map-tip", map.getContainer());
+    tip.hidden = true;
+    map.on("mouseout movestart", () => (tip.hidden = true));
+    map.on("mousemove click", ({ latlng, containerPoint: { x, y } }) => {
+      const card = this.pointed || this.describe(this.zone, latlng);
+      tip.hidden = !card;
+      if (!card) return;
+      tip.textContent = "";
+      tip.append(card);
+      const room = map.getSize();
+      const beside = (at, length, end) =>
+        `${Math.max(0, at + 14 + length > end ? at - 14 - length : at + 14)}px`;
+      tip.style.left = beside(x, tip.offsetWidth, room.x);
+      tip.style.top = beside(y, tip.offsetHeight, room.y);
+    });
+  }
+
+  // Names the zones in view, most people first. A name that has no room waits for a closer zoom.
+  placeNames() {
+    const { base, map } = this;
+    const screen = L.bounds([0, 0], map.getSize());
+    const taken = [];
+    this.names.clearLayers();
+    for (const zone of base.named) {
+      const middle = map.latLngToContainerPoint(base.middles[zone]);
+      if (!screen.contains(middle)) continue;
+      const [name, caption] = [base.names[zone], this.caption(zone)];
+      const ems = [...name].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 1 : 0.58), 0);
+      const half = L.point(Math.max(ems * 6, caption.length * 2.7) + 1, caption ? 13 : 8);
+      const box = this.zones[zone].getBounds();
+      const span = map.project(box.getNorthEast()).x - map.project(box.getSouthWest()).x;
+      if (span < half.x * (base.named.length > 40 ? 3 : 0.5)) continue;
+      const spot = [[0, 0], [0, -0.8], [0, 0.8], [-0.5, 0], [0.5, 0]]
+        .map(([dx, dy]) => middle.add([dx * half.x, dy * half.y]))
+        .map((point) => L.bounds(point.subtract(half), point.add(half)))
+        .find((bounds) => screen.contains(bounds) && !taken.some((old) => old.overlaps(bounds)));
+      if (!spot) continue;
+      taken.push(spot);
+      const html = commute.element("div", "", name, commute.element("small", "", caption));
+      const icon = L.divIcon({ html, className: "zone-name", iconSize: [0, 0] });
+      const options = { icon, pane: "names", interactive: false, keyboard: false };
+      L.marker(map.containerPointToLatLng(spot.getCenter()), options).addTo(this.names);
+    }
+  }
+};
+
+// Draws a view on a Leaflet map as soon as the map has a size, which a hidden frame has not.
+commute.draw = (map, base, view) => {
+  let frame = null;
+  const container = map.getContainer();
+  const resized = () => {
+    if (!container.clientWidth || !container.clientHeight) return;
+    if (frame) {
+      if (!frame.size.equals([container.clientWidth, container.clientHeight])) frame.fit();
+    } else {
+      frame = commute.maps[view.name] = new commute.Frame(map, base, view);
+      commute.kinds[view.kind](frame, view);
+      frame.placeNames();
+      if (base.tiles) L.tileLayer(base.tiles.url, { attribution: base.tiles.credit }).addTo(map);
+    }
+    frame.size = L.point(container.clientWidth, container.clientHeight);
+  };
+  resized();
+  new ResizeObserver(resized).observe(container);
+  // A printer lays the page out before an observer could answer, so take paper's size first.
+  for (const event of ["beforeprint", "afterprint"]) {
+    addEventListener(event, () => {
+      document.documentElement.classList.toggle("on-paper", event === "beforeprint");
+      resized();
+    });
+  }
+};
+
+// Draws views among a page's text.
+commute.embed = (base, views) => {
+  // The wheel and one finger scroll the page, not the map.
+  const options = { scrollWheelZoom: false, dragging: !L.Browser.mobile };
+  views.forEach((view) => commute.draw(L.map(`map-${view.name}`, options), base, view));
+};

@@ -1,0 +1,73 @@
+// The maps of ratios, flows and centres.
+(() => {
+  const BEND = 0.16;
+
+  // Tooltips come as columns: [name, a value for each zone].
+  function describeZones(frame, columns) {
+    frame.describe = (zone) => zone === null ? null : commute.card(
+      frame.base.names[zone], columns.map(([name, values]) => [name, values[zone]]));
+  }
+
+  commute.kinds.empty = (frame) => frame.fillZones(() => "#fff");
+
+  commute.kinds.ratio = (frame, view) => {
+    const paint = (mode) => frame.fillZones((zone) => view.colours[view.classes[mode][zone]]);
+    frame.caption = (zone) => view.captions[zone] || "";
+    frame.onChoice("mode", paint);
+    describeZones(frame, view.tips);
+    paint(view.mode);
+  };
+
+  // An arrow in pixels. It bends to its right, so that the two ways between zones lie apart.
+  function arrow(from, to, width) {
+    const chord = to.subtract(from);
+    const length = Math.max(from.distanceTo(to), 1);
+    const right = L.point(-chord.y, chord.x).divideBy(length);
+    const at = (t, aside) => from.add(chord.multiplyBy(t))
+      .add(right.multiplyBy(2 * BEND * length * t * (1 - t) + aside + width / 2));
+    const gap = Math.min(0.14, 14 / length);
+    const neck = 1 - gap - Math.min(0.35, (6 + 1.2 * width) / length);
+    const shaft = Array.from({ length: 17 }, (_, i) => gap + ((neck - gap) * i) / 16);
+    const barb = width * 0.85 + 2.5;
+    return [
+      ...shaft.map((t) => at(t, width / 2)),
+      at(neck, barb), at(1 - gap, 0), at(neck, -barb),
+      ...shaft.reverse().map((t) => at(t, -width / 2)),
+    ];
+  }
+
+  commute.kinds.flows = (frame, view) => {
+    const { map, base } = frame;
+    const style = {
+      renderer: L.svg({ pane: "marks" }),
+      className: "flow", color: "#fff", weight: 0.6, fillColor: view.colour, smoothFactor: 0,
+    };
+    const marks = view.flows.map(({ strength, heading, rows }) => {
+      const mark = L.polygon([], { ...style, fillOpacity: 0.35 + 0.6 * Math.sqrt(strength) });
+      return frame.explain(mark, heading, rows).addTo(map);
+    });
+    const shape = () => view.flows.forEach(({ ends, width }, i) => {
+      const [from, to] = ends.map((zone) => map.project(base.middles[zone]));
+      marks[i].setLatLngs(arrow(from, to, width).map((point) => map.unproject(point)));
+    });
+    map.on("moveend", shape);
+    shape();
+    frame.fillZones(() => "#fff");
+    describeZones(frame, view.tips);
+  };
+
+  commute.kinds.centres = (frame, view) => {
+    const renderer = L.svg({ pane: "marks" });
+    const marks = view.centres.map(({ at, radius, colour, heading, rows }) => {
+      const style = { renderer, className: "centre", color: colour, weight: 1.5, fillOpacity: 0.4 };
+      return frame.explain(L.circleMarker(at, { ...style, radius }), heading, rows);
+    });
+    const show = (mode) => marks.forEach((mark, i) => {
+      mark.remove();
+      if (mode === "both" || mode === view.centres[i].kind) mark.addTo(frame.map);
+    });
+    frame.onChoice("mode", show);
+    frame.fillZones(() => "#fff");
+    show(view.mode);
+  };
+})();

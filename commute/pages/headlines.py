@@ -1,0 +1,116 @@
+"""The findings in plain words. A sentence whose figures are hidden is left out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from commute.pages.story import MAX_LISTED_ZONES, RATIOS, Story
+from commute.pages.words import MISSING, count, figure, share
+
+FLAGS = ("job_rich", "housing_rich", "balanced", "too_few")
+
+
+def key_figures(story: Story) -> list[tuple[str, str]]:
+    """Give the few figures that head the report, each with its name."""
+    city = story.summary["city"]
+    figures = {
+        "counted": count(story.summary["people"]["counted"]),
+        "commuters": count(city["commuters"]),
+        "mean_km": figure(city["mean_commute_km"], ".1f"),
+        "within_5km": share(city["share_within_5km"]),
+    }
+    return [(text, story.say(f"figure.{key}")) for key, text in figures.items() if text != MISSING]
+
+
+def findings(story: Story) -> list[tuple[str, str]]:
+    """Give each finding as a heading and a paragraph."""
+    topics = {
+        "balance": _balance(story),
+        "jobs": _extreme(story, "job_rich"),
+        "homes": _extreme(story, "housing_rich"),
+        "care": _second_looks(story),
+        "distance": _distances(story),
+        "flows": _flows(story),
+    }
+    paragraphs = {topic: story.say("common.space").join(said) for topic, said in topics.items()}
+    return [(story.say(f"topic.{topic}"), text) for topic, text in paragraphs.items() if text]
+
+
+def _known(*values: Any) -> bool:
+    return not any(pd.isna(value) for value in values)
+
+
+def _names(story: Story, chosen: Any) -> str:
+    return story.say.listed([story.names[zone] for zone in story.busiest_first if chosen[zone]])
+
+
+def _balance(story: Story) -> Iterator[str]:
+    for prefix in RATIOS:
+        numbers = {flag: int(story.flagged(f"{prefix}balance", flag).sum()) for flag in FLAGS}
+        if numbers["too_few"] == len(story.names):
+            yield story.say(f"finding.no_{prefix}ratio", **story.limits())
+            return
+        parts = [story.say(f"tally.{flag}", n=count(n)) for flag, n in numbers.items() if n]
+        yield story.say(f"finding.{prefix}tally", parts=story.say.listed(parts))
+
+
+def _extreme(story: Story, flag: str) -> Iterator[str]:
+    """Name the zone that is furthest out of balance, by the near end of its interval.
+
+    That keeps a tiny zone with a wild ratio from leading the report.
+    """
+    chosen = story.flagged("balance", flag)
+    if not chosen.any():
+        return
+    end, sign = ("ratio_low", 1) if flag == "job_rich" else ("ratio_high", -1)
+    few = len(story.names) <= MAX_LISTED_ZONES
+    strength = np.nan_to_num(sign * story.numbers("ratio" if few else end), nan=-np.inf)
+    zone = int(np.flatnonzero(chosen)[strength[chosen].argmax()])
+    ratio, commuter_ratio = (story.written(f"{prefix}ratio")[zone] for prefix in RATIOS)
+    yield story.say(f"finding.{flag}", name=story.names[zone], ratio=ratio)
+    key = "commuter_ratio_hidden" if commuter_ratio == MISSING else "commuter_ratio"
+    yield story.say(f"finding.{key}", ratio=commuter_ratio)
+    chosen = chosen & (np.arange(len(chosen)) != zone)
+    if chosen.any():
+        yield story.say(f"finding.also_{flag}", names=_names(story, chosen))
+
+
+def _second_looks(story: Story) -> Iterator[str]:
+    balanced = story.flagged("balance", "balanced")
+    tilted = story.districts["commuter_balance"].isin(["job_rich", "housing_rich"]).to_numpy()
+    cases = {
+        "disagree": balanced & tilted,
+        "exchange": balanced & (story.numbers("resident_self_containment") < 0.5),
+        "unsure": story.unsure(""),
+    }
+    for key, chosen in cases.items():
+        if chosen.any():
+            yield story.say(f"finding.{key}", names=_names(story, chosen), **story.limits())
+
+
+def _distances(story: Story) -> Iterator[str]:
+    city = story.summary["city"]
+    mean, median = city["mean_commute_km"], city["median_commute_km"]
+    least, excess = city["min_commute_km"], city["excess_commuting"]
+    if _known(mean, median):
+        yield story.say("finding.distance", mean=f"{mean:.1f}", median=f"{median:.1f}")
+    if _known(least, excess):
+        yield story.say("finding.excess", least=f"{least:.1f}", excess=share(excess))
+    means = story.numbers("resident_mean_km")
+    if np.isfinite(means).sum() > 1 and len(means) <= MAX_LISTED_ZONES:
+        zone = int(np.nanargmax(means))
+        yield story.say("finding.longest", name=story.names[zone], km=f"{means[zone]:.1f}")
+
+
+def _flows(story: Story) -> Iterator[str]:
+    if story.summary["city"]["commuters"] == 0:
+        yield story.say("finding.no_commuters")
+    for flow in story.flows.head(1).itertuples():
+        home, work = story.names[flow.home], story.names[flow.work]
+        yield story.say("finding.largest_flow", home=home, work=work, n=count(flow.commuters))
+    kinds = story.published.centres["kind"]
+    if len(kinds):
+        homes, jobs = (int((kinds == kind).sum()) for kind in ("residential", "employment"))
+        yield story.say("finding.centres", homes=homes, jobs=jobs)

@@ -1,0 +1,232 @@
+"""What each map shows: its title, legend and buttons, and the data that its script draws."""
+
+import html
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from commute.config import Tiles
+from commute.pages import scales, shapes
+from commute.pages.story import RATIOS, UNSURE, Story
+from commute.pages.words import MISSING, count, figure, plain, share
+
+HOURS = tuple(f"{hour:02}" for hour in range(24))
+MAX_FLOWS = 60
+WIDEST_FLOW_PX = 15
+LARGEST_CENTRE_PX = 30
+LEFT_OUT = 0.06  # the share of people that the opening view may leave beyond each side
+MARGIN = 0.12  # added on each side of the opening view
+
+
+class Key(NamedTuple):
+    """An entry of a legend. `shape` is a swatch, a line or a ring."""
+
+    text: str
+    colour: str
+    shape: str = "swatch"
+    size_px: float = 14
+
+
+@dataclass(frozen=True)
+class View:
+    """One map. `data` goes to the function in `commute.kinds` that its `kind` names."""
+
+    name: str
+    title: str
+    note: str
+    data: dict[str, Any]
+    legend: str = ""
+    keys: list[Key] = field(default_factory=list)
+    ramp: list[Key] = field(default_factory=list)  # each with the break at which it starts
+    modes: list[str] = field(default_factory=list)
+    has_slider: bool = False
+
+
+class Atlas:
+    """The maps of a study. `base` is the data that they share."""
+
+    def __init__(self, story: Story, tiles: Tiles | None) -> None:
+        self._story, self._say = story, story.say
+        self._datum = tiles.datum if tiles else "wgs84"
+        outlines = story.published.zones.geometry
+        self._zone_boxes = outlines.bounds.to_numpy().reshape(-1, 2, 2)
+        self._middles = shapes.middles(outlines)
+        self._cells = shapes.Cells(story.published.grid, self._datum)
+        rows = self._cells.rows(["home", "work"])
+        self._breaks = scales.density_breaks(self._cells.per_km2[rows], self._cells.people[rows])
+        self.base = {
+            "names": story.names,
+            "named": [] if story.is_grid else story.busiest_first,
+            "grid": story.is_grid,
+            "middles": shapes.lat_lon(self._middles, self._datum),
+            "outlines": shapes.pack_outlines(outlines, self._datum),
+            "bounds": shapes.lat_lon(outlines.total_bounds.reshape(2, 2), self._datum),
+            "tiles": tiles and {"url": tiles.url, "credit": html.escape(tiles.attribution)},
+        }
+        core = self._cells.core(["home", "work"], LEFT_OUT)
+        self._core = self.base["bounds"] if core is None else self._with_margin(core)
+
+    def views(self) -> list[View]:
+        """Give every map, in the order of the report."""
+        return [
+            self._ratio(),
+            self._density("home_heat", ["home"]),
+            self._density("work_heat", ["work"]),
+            self._centres(),
+            self._flows(),
+            self._density("peak_heat", ["peak"]),
+            self._density("day_heat", list(HOURS)),
+        ]
+
+    def _with_margin(self, box: shapes.Floats) -> list[list[float]]:
+        return shapes.lat_lon(box + (box - box[::-1]) * MARGIN, self._datum)
+
+    def _view(self, name: str, note: str, data: dict[str, Any], **parts: Any) -> View:
+        mode = parts.get("modes", [None])[0]
+        data = {"name": name, "bounds": self._core, "mode": mode, **data}
+        return View(name, self._say(f"map_title.{name}"), note, data, **parts)
+
+    def _empty(self, name: str, why: str) -> View:
+        keys = [Key(self._say("map.outline"), "#46505c", "line", 1)]
+        note = self._say(f"map.{why}", **self._story.limits())
+        return self._view(name, note, {"kind": "empty"}, keys=keys)
+
+    def _density(self, name: str, layers: list[str]) -> View:
+        story, say = self._story, self._say
+        if not len(self._cells.rows(layers)):
+            timeless = name in ("peak_heat", "day_heat") and "records" not in story.summary
+            return self._empty(name, "needs_records" if timeless else "too_few")
+        windows = story.settings["windows"]
+        day = windows["peak_date"] or say("map.mean_day")
+        note = say(f"map_note.{name}", peak=windows["peak"].replace("-", "–"), day=day)
+        data = {
+            "kind": "density",
+            "cells": self._cells.pack(layers),
+            "breaks": self._breaks,
+            "colours": scales.DENSITY_COLOURS,
+            "words": {key: say(f"map.{key}") for key in ("density", "cell", "outside")},
+        }
+        starts = ["", *map(plain, self._breaks)]
+        ramp = [Key(*pair) for pair in zip(starts, scales.DENSITY_COLOURS, strict=True)]
+        return self._view(
+            name, note, data, legend=say("map.density"), ramp=ramp, modes=["heat", "grid"],
+            has_slider=len(layers) > 1,
+        )  # fmt: skip
+
+    def _ratio(self) -> View:
+        story, say = self._story, self._say
+        modes = ["everyone", "commuters"]
+        table = story.districts
+        pairs = zip(*(story.written(f"{prefix}ratio") for prefix in RATIOS), strict=True)
+        data = {
+            "kind": "ratio",
+            "colours": scales.RATIO_COLOURS,
+            "classes": {
+                mode: scales.ratio_classes(
+                    table[f"{prefix}ratio"], table[f"{prefix}balance"], story.low, story.high
+                )
+                for mode, prefix in zip(modes, RATIOS, strict=True)
+            },
+            "captions": ["" if set(pair) == {MISSING} else " | ".join(pair) for pair in pairs],
+            "tips": [
+                *([say(f"column.{p}ratio_long"), self._ratio_tips(p)] for p in RATIOS),
+                *self._tips("home_users", "work_users", "resident_commuters", "commuter_jobs"),
+            ],
+        }
+        if story.people.any():
+            corners = self._zone_boxes.reshape(-1, 2)
+            box = shapes.box_around(corners, story.people.repeat(2), 0.002)
+            data["bounds"] = shapes.lat_lon(box, self._datum)
+        a, b, c, d = map(plain, scales.ratio_breaks(story.low, story.high))
+        keys = [
+            Key(say(f"ratio_class.{number}", a=a, b=b, c=c, d=d), colour)
+            for number, colour in enumerate(scales.RATIO_COLOURS)
+        ]
+        note = say("map_note.ratio", mark=UNSURE)
+        return self._view("ratio", note, data, legend=say("map.ratio"), keys=keys, modes=modes)
+
+    def _ratio_tips(self, prefix: str) -> list[str]:
+        ratios, flags = (self._story.written(prefix + name) for name in ("ratio", "balance"))
+        return [
+            flag if ratio == MISSING else f"{ratio} · {flag}"
+            for ratio, flag in zip(ratios, flags, strict=True)
+        ]
+
+    def _tips(self, *columns: str) -> list[list[Any]]:
+        return [[self._say(f"column.{name}"), self._story.written(name)] for name in columns]
+
+    def _flows(self) -> View:
+        story, say = self._story, self._say
+        every = story.flows
+        if every.empty:
+            return self._empty("flows", "no_flows")
+        drawn = every.head(MAX_FLOWS)
+        largest = float(drawn["commuters"].max())
+        flows = [
+            {
+                "ends": [flow.home, flow.work],
+                "strength": round(flow.commuters / largest, 3),
+                "width": round(max(1, WIDEST_FLOW_PX * flow.commuters / largest), 1),
+                "heading": f"{story.names[flow.home]} → {story.names[flow.work]}",
+                "rows": [
+                    [say("map.commuters"), count(flow.commuters)],
+                    [say("map.mean_km"), figure(flow.mean_km, ".1f")],
+                ],
+            }
+            for flow in drawn[::-1].itertuples()
+        ]
+        ends = self._middles[drawn[["home", "work"]].to_numpy().ravel()]
+        box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.01)
+        data = {
+            "kind": "flows",
+            "flows": flows,
+            "colour": scales.FLOW_COLOUR,
+            "bounds": self._with_margin(box),
+            "tips": self._tips("internal_commuters", "outflow", "inflow"),
+        }
+        keys = [
+            Key(count(size), scales.FLOW_COLOUR, "line", max(1, WIDEST_FLOW_PX * size / largest))
+            for size in scales.round_sizes(largest, story.min_count)
+        ]
+        note = say("map_note.flows")
+        if len(drawn) < len(every):
+            part = share(drawn["commuters"].sum() / every["commuters"].sum())
+            note += say("common.space") + say("map.largest_flows", n=len(drawn), share=part)
+        return self._view("flows", note, data, legend=say("map.commuters"), keys=keys)
+
+    def _centres(self) -> View:
+        story, say = self._story, self._say
+        table = story.published.centres.dropna(subset="people")
+        if table.empty:
+            return self._empty("centres", "too_few")
+        table = table.sort_values("people", ascending=False, kind="stable")
+        largest = float(table["people"].max())
+        colours = {"residential": scales.HOME_COLOUR, "employment": scales.WORK_COLOUR}
+
+        def radius_px(people: float) -> float:
+            return round(max(2.5, LARGEST_CENTRE_PX * float(np.sqrt(people / largest))), 1)
+
+        positions = shapes.lat_lon(table.get_coordinates().to_numpy(), self._datum)
+        centres = [
+            {
+                "at": position,
+                "kind": centre.kind,
+                "colour": colours[centre.kind],
+                "radius": radius_px(centre.people),
+                "heading": say(f"map.{centre.kind}"),
+                "rows": [
+                    [say("column.district"), story.name_of(centre.district)],
+                    [say("map.people"), count(centre.people)],
+                    [say("map.radius_km"), figure(centre.radius_m / 1000, ".1f")],
+                ],
+            }
+            for position, centre in zip(positions, table.itertuples(), strict=True)
+        ]
+        keys = [Key(say(f"map.{kind}"), colour, "ring") for kind, colour in colours.items()] + [
+            Key(say("map.n_people", n=count(size)), "#7c8591", "ring", 2 * radius_px(size))
+            for size in scales.round_sizes(largest, story.min_count)
+        ]
+        data = {"kind": "centres", "centres": centres}
+        modes = ["both", *colours]
+        return self._view("centres", say("map_note.centres"), data, keys=keys, modes=modes)

@@ -1,0 +1,261 @@
+"""Every page, opened from a file in a real browser."""
+
+import dataclasses
+import html
+import http.server
+import io
+import math
+import re
+import threading
+
+import folium
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+from PIL import Image
+
+from commute.config import Tiles
+from commute.geo.datum import from_wgs84
+from commute.pages import scales
+from commute.pages.site import MAPS, PAGES, make_maps, notebook_html, render_pages
+
+AWKWARD = (
+    "<script>alert(1)</script>",
+    "{{x}} {% if {#",
+    "`${alert(2)}` \\ '\"",
+    "<!--<img src=x onerror=alert(3)>",
+)
+
+
+def colour_at(tab, name, lon, lat):
+    x, y = tab.pixel(name, lon, lat)
+    tab.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    shot = tab.page.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})
+    return "#{:02x}{:02x}{:02x}".format(*Image.open(io.BytesIO(shot)).getpixel((0, 0)))
+
+
+def hidden_town(published):
+    """Hide all that the privacy step can hide."""
+    table = published.districts.copy()
+    for column in table.columns[1:]:
+        table[column] = "too_few" if column.endswith("balance") else pd.NA
+    summary = published.summary
+    people = {
+        key: dict.fromkeys(value) if isinstance(value, dict) else None
+        for key, value in summary["people"].items()
+    }
+    return dataclasses.replace(
+        published,
+        districts=table,
+        distance_bands=published.distance_bands.assign(commuters=pd.NA),
+        summary={**summary, "people": people, "city": dict.fromkeys(summary["city"])},
+        **{name: getattr(published, name)[:0] for name in ("od", "centres", "grid")},
+    )
+
+
+@pytest.mark.parametrize(("language", "simulated"), [("en", "Simulated data"), ("zh", "模拟数据")])
+def test_every_page_draws_with_no_network(tab, town, language, simulated):
+    tab.write(town(language=language, simulated=True))
+    for path in PAGES:
+        page = tab.open(path)
+        maps = len(MAPS) if path == "report.html" else 1
+        assert "Rivertown" in page.title()
+        assert page.locator("h1").is_visible()
+        assert page.get_by_text(simulated).first.is_visible()
+        assert page.locator("footer.legend:visible").count() == maps
+        assert page.locator(".leaflet-zones-pane path").count() == 4 * maps
+        assert page.locator(".zone-name").count() >= maps
+    assert tab.requests == []
+
+
+def test_real_data_is_not_called_simulated(town):
+    assert not any("Simulated data" in page for page in render_pages(town()).values())
+
+
+@pytest.mark.parametrize("path", ["maps/ratio.html", "report.html"])
+def test_hovering_reads_both_ratios(tab, town, path):
+    tab.write(town()).open(path)
+    tip = tab.hover("ratio", 120.15, 30.27)
+    assert tip.startswith("Midtown Job-housing ratio, everyone 1.18 · Balanced †")
+    assert "commuters alone 1.30 · Job-rich Residents 500" in tip
+    tab.page.get_by_role("button", name="Whole area").first.click()
+    assert "Hills Job-housing ratio, everyone Too few" in tab.hover("ratio", 120.35, 30.27)
+
+
+def test_the_ratio_map_colours_either_ratio(tab, town):
+    page = tab.write(town()).open("maps/ratio.html")
+    colours = [colour_at(tab, "ratio", lon, 30.28) for lon in (120.05, 120.15, 120.25, 120.35)]
+    assert colours == [scales.RATIO_COLOURS[i] for i in (4, 2, 0, scales.NO_RATIO)]
+    page.get_by_role("button", name="Commuters alone").click()
+    assert colour_at(tab, "ratio", 120.15, 30.28) == scales.RATIO_COLOURS[3]
+
+
+def test_the_slider_moves_through_the_hours_on_one_scale(tab, town):
+    page = tab.write(town()).open("maps/day_heat.html")
+    page.get_by_role("button", name="Grid").click()
+    legend = page.locator(".ramp").inner_text().split()
+    assert legend == ["0.5", "1", "2", "5", "10", "20", "50", "100"]
+    for hour, density, colour in [(0, 10, 5), (3, 40, 6), (23, 240, 8)]:
+        page.locator("input[type=range]").fill(str(hour))
+        assert page.locator("output").inner_text() == f"{hour:02}:00–{hour + 1:02}:00"
+        assert colour_at(tab, "day_heat", 120.045, 30.255) == scales.DENSITY_COLOURS[colour]
+        assert f"People per km² {density} Cell size 2 km" in tab.hover("day_heat", 120.045, 30.245)
+    assert "People per km² 0.5 Cell size 8 km" in tab.hover("day_heat", 120.07, 30.27)
+    page.locator(".play").click()
+    page.wait_for_function("document.querySelector('input[type=range]').value !== '23'")
+
+
+def test_heat_keeps_its_scale_when_the_busiest_cell_changes(tab, town):
+    page = tab.write(town()).open("maps/day_heat.html")
+    quiet, busy = set(), []
+    for hour in ("0", "3", "23"):
+        page.locator("input[type=range]").fill(hour)
+        quiet.add(colour_at(tab, "day_heat", 120.07, 30.27))
+        busy.append(int(colour_at(tab, "day_heat", 120.045, 30.255)[3:5], 16))
+    assert len(quiet) == 1
+    assert busy[0] > busy[1] > busy[2]
+
+
+def test_maps_open_on_the_people_and_can_show_the_whole_area(tab, town):
+    page = tab.write(town()).open("maps/home_heat.html")
+    hills_in_view = "commute.maps.home_heat.map.getBounds().contains([30.25, 120.39])"
+    assert not page.evaluate(hills_in_view)
+    page.get_by_role("button", name="Whole area").click()
+    assert page.evaluate(hills_in_view)
+
+
+def test_flows_and_centres_have_tooltips(tab, town):
+    page = tab.write(town()).open("maps/flows.html")
+    assert page.locator(".flow").count() == 4
+    page.locator(".flow").last.dispatch_event("mouseover")
+    assert tab.hover("flows", 120.1, 30.25).startswith("Midtown → Harbour Commuters 180")
+    page = tab.open("maps/centres.html")
+    assert "Employment centre District Harbour People 400" in tab.hover("centres", 120.05, 30.25)
+    page.get_by_role("button", name="Residential").click()
+    assert page.locator(".centre").count() == 1
+
+
+def test_users_text_stays_text(tab, town):
+    title = "".join(AWKWARD)
+    tab.write(town(names=AWKWARD, title=title))
+    for path in PAGES:
+        page = tab.open(path)
+        assert title in page.title()
+        assert title in page.locator("header").first.inner_text()
+    for path in ("maps/ratio.html", "report.html"):
+        page = tab.open(path)
+        for number, name in enumerate(AWKWARD):
+            assert tab.hover("ratio", 120.05 + number / 10, 30.27).startswith(name)
+    assert page.locator(".zone-table").first.locator("tbody th").all_inner_texts() == list(AWKWARD)
+    assert tab.requests == []
+
+
+def test_the_report_leads_with_doubts_and_fits_a_phone(tab, town):
+    tab.page.set_viewport_size({"width": 360, "height": 700})
+    page = tab.write(town()).open("report.html")
+    assert "One day is missing." in page.locator("main > *").first.inner_text()
+    order = page.locator("section").evaluate_all("(all) => all.map((section) => section.id)")
+    assert order == ["findings", "tables", "maps", "charts", "set_aside", "method"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_printing_fits_each_map_to_the_paper_and_back(tab, town):
+    page = tab.write(town()).open("report.html")
+    width = "commute.maps.ratio.map.getSize().x"
+    page.evaluate(f"addEventListener('beforeprint', () => {{ window.printed = {width}; }})")
+    on_screen = page.evaluate(width)
+    page.pdf()
+    assert (page.evaluate("window.printed"), page.evaluate(width)) == (680, on_screen)
+
+
+def test_a_study_with_everything_hidden_says_so(tab, town):
+    tab.write(hidden_town(town()))
+    for path in ("maps/home_heat.html", "maps/centres.html", "maps/flows.html", "report.html"):
+        text = tab.open(path).locator("body").inner_text()
+        assert "A count must reach 10 to be published" in text
+        assert not re.search(r"\b(nan|None|NA)\b", text)
+        assert tab.page.locator(".leaflet-zones-pane path").count() == 4
+
+
+def test_a_table_of_anchors_has_no_hours_to_show(tab, town):
+    page = tab.write(town(with_records=False)).open("maps/day_heat.html")
+    assert "needs records" in page.locator("header").inner_text()
+    text = tab.open("report.html").locator("body").inner_text()
+    assert "read from a table" in text
+    assert "Records by day" not in text
+
+
+def test_three_thousand_zones_can_be_hovered_searched_and_sorted(tab, town):
+    published, number = town(), np.arange(3000)
+    keys = [f"Zone {n}" for n in number]
+    west, south = 120 + number % 60 / 100, 30 + number // 60 / 100
+    squares = shapely.box(west, south, west + 0.01, south + 0.01)
+    table = published.districts.iloc[number % 3].assign(district=keys, home_users=number + 1000)
+    zones = gpd.GeoDataFrame({"district": keys, "label": keys}, geometry=squares, crs=4326)
+    page = tab.write(dataclasses.replace(published, districts=table, zones=zones)).open(PAGES[0])
+    assert tab.hover("ratio", 120.305, 30.255).startswith("Zone 1530 Job-housing ratio")
+    box = page.locator(".zone-table").first
+    shown = box.locator("tbody tr:not([hidden]) th")
+    assert shown.count() == 25
+    box.locator("th", has_text="Residents").first.click()
+    assert shown.first.inner_text() == "Zone 2999"
+    box.locator("input").fill("zone 1234")
+    assert shown.all_inner_texts() == ["Zone 1234"]
+
+
+@pytest.fixture
+def tile_server():
+    picture = io.BytesIO()
+    Image.new("RGB", (256, 256), "white").save(picture, "png")
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(picture.getvalue())
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("datum", ["wgs84", "gcj02"])
+def test_marks_line_up_with_tiles(tab, town, tile_server, datum):
+    tiles = Tiles(url=tile_server + "/{z}/{x}/{y}.png", attribution=AWKWARD[3], datum=datum)
+    page = tab.write(town(), tiles).open("maps/centres.html")
+    [lon], [lat] = from_wgs84(np.array([120.05]), np.array([30.25]), datum)
+    page.evaluate("void commute.maps.centres.map.setView([30.25, 120.05], 14, { animate: false })")
+    x = (lon + 180) / 360 * 2**14
+    y = (1 - math.asinh(math.tan(math.radians(lat))) / math.pi) / 2 * 2**14
+    tile = page.locator(f"img.leaflet-tile-loaded[src$='/14/{int(x)}/{int(y)}.png']").bounding_box()
+    mark = page.locator(".centre").first.bounding_box()
+    assert mark["x"] + mark["width"] / 2 == pytest.approx(tile["x"] + 256 * (x % 1), abs=2)
+    assert mark["y"] + mark["height"] / 2 == pytest.approx(tile["y"] + 256 * (y % 1), abs=2)
+    assert AWKWARD[3] in page.locator(".leaflet-control-attribution").inner_text()
+    assert all(url.startswith(tile_server) for url in tab.requests)
+
+
+def test_a_notebook_shows_the_table_and_the_maps(tab, town):
+    cell = notebook_html(town(names=AWKWARD, simulated=True))
+    (tab.folder / "cell.html").write_text('<meta charset="utf-8">' + cell, encoding="utf-8")
+    page = tab.open("cell.html")
+    assert page.locator("tbody th").all_inner_texts() == list(AWKWARD)
+    assert "simulated" in page.locator(".doubts").inner_text()
+    assert page.frame_locator("iframe").locator(".leaflet-zones-pane path").count() == 4 * len(MAPS)
+    assert tab.requests == []
+
+
+def test_the_maps_are_folium_maps_that_take_more_layers(tab, town):
+    maps = make_maps(town())
+    assert tuple(maps) == MAPS
+    folium.PolyLine([(30.22, 120.02), (30.28, 120.38)], color="teal").add_to(maps["ratio"])
+    maps["ratio"].save(tab.folder / "mine.html")
+    tab.open("mine.html").locator("path[stroke=teal]").wait_for()
+    assert html.escape("commute.draw(") in maps["flows"]._repr_html_()
+
+
+def test_the_same_study_gives_the_same_bytes(town):
+    assert render_pages(town()) == render_pages(town())
