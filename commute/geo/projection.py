@@ -52,7 +52,7 @@ class Projection:
     def forward(self, lon: ArrayLike, lat: ArrayLike) -> Floats:
         """Turn WGS-84 degrees into rows of x and y. NaN stays NaN."""
         xy = np.column_stack(from_wgs84(lon, lat, self.name)).clip(-FAR_M, FAR_M)
-        xy[np.isnan(np.add(lon, lat)).ravel()] = np.nan
+        xy[np.ravel(np.isnan(np.add(lon, lat)))] = np.nan
         return xy
 
     def inverse(self, xy: ArrayLike) -> tuple[Floats, Floats]:
