@@ -20,17 +20,18 @@ class _Verbatim(folium.Element):
         return self._markup
 
 
-class _Drawing(folium.MacroElement):
+class _Drawing(folium.Element):
     """The legend below a map, and the call that draws on it."""
 
     def __init__(self, legend: str, script: str) -> None:
         super().__init__()
         self._legend, self._script = legend, script
 
-    def render(self, **_: Any) -> None:
+    def render(self, **_: Any) -> str:
         page: Any = self.get_root()
         page.html.add_child(_Verbatim(self._legend), name="legend")
         page.script.add_child(_Verbatim(self._script), name="drawing")
+        return ""
 
 
 def folium_map(story: Story, base: dict[str, Any], view: View) -> folium.Map:

@@ -68,7 +68,7 @@ class Story:
         crosses = ((low < self.low) & (high >= self.low)) | (
             (low <= self.high) & (high > self.high)
         )
-        return crosses & ~self.flagged(f"{prefix}balance", "too_few")
+        return np.asarray(crosses & ~self.flagged(f"{prefix}balance", "too_few"))
 
     def written(self, column: str) -> list[str]:
         """Give a column of the district table as text. Its name tells its unit."""

@@ -86,6 +86,7 @@ def test_hovering_reads_both_ratios(tab, town, path):
 
 def test_the_ratio_map_colours_either_ratio(tab, town):
     page = tab.write(town()).open("maps/ratio.html")
+    page.get_by_role("button", name="Whole area").click()
     colours = [colour_at(tab, "ratio", lon, 30.28) for lon in (120.05, 120.15, 120.25, 120.35)]
     assert colours == [scales.RATIO_COLOURS[i] for i in (4, 2, 0, scales.NO_RATIO)]
     page.get_by_role("button", name="Commuters alone").click()
@@ -95,6 +96,7 @@ def test_the_ratio_map_colours_either_ratio(tab, town):
 def test_the_slider_moves_through_the_hours_on_one_scale(tab, town):
     page = tab.write(town()).open("maps/day_heat.html")
     page.get_by_role("button", name="Grid").click()
+    page.get_by_role("button", name="Whole area").click()
     legend = page.locator(".ramp").inner_text().split()
     assert legend == ["0.5", "1", "2", "5", "10", "20", "50", "100"]
     for hour, density, colour in [(0, 10, 5), (3, 40, 6), (23, 240, 8)]:
@@ -109,12 +111,14 @@ def test_the_slider_moves_through_the_hours_on_one_scale(tab, town):
 
 def test_heat_keeps_its_scale_when_the_busiest_cell_changes(tab, town):
     page = tab.write(town()).open("maps/day_heat.html")
+    page.get_by_role("button", name="Whole area").click()
     quiet, busy = set(), []
     for hour in ("0", "3", "23"):
         page.locator("input[type=range]").fill(hour)
         quiet.add(colour_at(tab, "day_heat", 120.07, 30.27))
         busy.append(int(colour_at(tab, "day_heat", 120.045, 30.255)[3:5], 16))
     assert len(quiet) == 1
+    assert colour_at(tab, "day_heat", 120.15, 30.28) not in quiet
     assert busy[0] > busy[1] > busy[2]
 
 

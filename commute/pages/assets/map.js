@@ -45,6 +45,14 @@ commute.outlines = (packed) => {
   return commute.unpack(packed.rings).map((count) => rings.slice(ring, (ring += count)));
 };
 
+// A point is inside when a line from it to the east crosses the rings an odd number of times.
+commute.encloses = (rings, { lat, lng }) => {
+  const crosses = (a, b) => a.lat > lat !== b.lat > lat &&
+    lng < a.lng + ((lat - a.lat) * (b.lng - a.lng)) / (b.lat - a.lat);
+  const crossings = (ring) => ring.filter((end, i) => i && crosses(ring[i - 1], end)).length;
+  return rings.reduce((sum, ring) => sum + crossings(ring), 0) % 2 === 1;
+};
+
 commute.Frame = class {
   constructor(map, base, view) {
     Object.assign(this, { map, base, view });
@@ -100,17 +108,17 @@ commute.Frame = class {
       fillOpacity: 0,
       smoothFactor: 0.5,
     };
-    this.zone = null;
-    this.zones = base.rings.map((rings, zone) =>
-      L.polygon(rings, style).addTo(map)
-        .on("mouseover click", ({ target }) => {
-          this.zone = zone;
-          target.setStyle({ weight: 2.2, opacity: 1 });
-        })
-        .on("mouseout", ({ target }) => {
-          this.zone = null;
-          target.setStyle({ weight: style.weight, opacity: style.opacity });
-        }));
+    this.zones = base.rings.map((rings) => L.polygon(rings, style).addTo(map));
+    this.highlight = L.polyline([], {
+      renderer: L.svg({ pane: "names" }), color: "#1c2733", weight: 2.2, interactive: false,
+    }).addTo(map);
+  }
+
+  // Leaflet's canvas skips quick moves of the pointer, and would leave the wrong zone's figures.
+  zoneAt(point) {
+    const zone = this.zones.findIndex((shape, i) =>
+      shape.getBounds().contains(point) && commute.encloses(this.base.rings[i], point));
+    return zone < 0 ? null : zone;
   }
 
   fillZones(colourOf) {
@@ -130,9 +138,14 @@ commute.Frame = class {
     const { map } = this;
     const tip = L.DomUtil.create("div", "leaflet-tooltip map-tip", map.getContainer());
     tip.hidden = true;
-    map.on("mouseout movestart", () => (tip.hidden = true));
+    map.on("mouseout movestart", () => {
+      tip.hidden = true;
+      this.highlight.setLatLngs([]);
+    });
     map.on("mousemove click", ({ latlng, containerPoint: { x, y } }) => {
-      const card = this.pointed || this.describe(this.zone, latlng);
+      const zone = this.pointed ? null : this.zoneAt(latlng);
+      const card = this.pointed || this.describe(zone, latlng);
+      this.highlight.setLatLngs(zone === null ? [] : this.base.rings[zone]);
       tip.hidden = !card;
       if (!card) return;
       tip.textContent = "";
