@@ -1,0 +1,151 @@
+"""Write a simulated study to a folder: records, truth, outlines, census and config."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from commute import limits
+from commute.errors import InputError
+from commute.simulate import city
+from commute.simulate.people import make_people
+from commute.simulate.records import in_time_order, in_user_order
+
+MAX_PEOPLE = 20_000_000
+TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
+
+_LEDGER = ".simulated.json"  # the size and time of each file that we wrote
+_LICENCE = city.OUTLINES.with_suffix(".LICENSE")
+_BESIDE_RECORDS = ("truth.csv", "census.csv", city.OUTLINES.name, _LICENCE.name, "config.yaml")
+_CONFIG = """\
+# Simulated records of {people:,} people over {days} days, from seed {seed}.
+title: Simulated Hangzhou
+simulated: true
+timezone: Asia/Shanghai
+records: {{path: {records}, datum: wgs84}}
+districts: {{path: districts.geojson, name: name, datum: wgs84}}
+census: census.csv
+output: output
+"""
+
+
+def simulate(
+    folder: Path | str,
+    *,
+    people: int,
+    days: int,
+    seed: int,
+    form: Literal["parquet", "csv"] = "parquet",
+    progress: Callable[[float], None] | None = None,
+) -> Path:
+    """Write a simulated study into `folder`, and give the path of its config.
+
+    Parquet is sorted by user, and CSV by time. `progress` is told the share done, from 0 to 1.
+    An earlier simulation in the folder is replaced, unless one of its files has been changed.
+    """
+    _check_sizes(people=people, days=days, seed=seed)
+    folder, records = Path(folder), f"records.{form}"
+    order, write = (in_time_order, _write_csv) if form == "csv" else (in_user_order, _write_parquet)
+    names = (records, *_BESIDE_RECORDS)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _check_ours(folder, names)
+        with tempfile.TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary:
+            draft = Path(temporary)
+            truth = make_people(people, seed)
+            write(_reporting(order(truth, days, seed), progress), draft / records)
+            pl.from_pandas(truth).write_csv(draft / "truth.csv")
+            _write_city(draft)
+            config = _CONFIG.format(people=people, days=days, seed=seed, records=records)
+            (draft / "config.yaml").write_text(config, encoding="utf-8")
+            _move_in(draft, folder, names)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot write the simulation ({error.strerror or error}). "
+            "Choose another folder."
+        ) from None
+    return folder / "config.yaml"
+
+
+def _check_sizes(*, people: int, days: int, seed: int) -> None:
+    for name, value, most in (("people", people, MAX_PEOPLE), ("days", days, limits.SPAN_DAYS)):
+        if not 1 <= value <= most:
+            raise InputError(f"--{name}: expected a number from 1 to {most:,}, found {value}.")
+    if seed < 0:
+        raise InputError(f"--seed: expected 0 or more, found {seed}.")
+
+
+def _reporting(
+    stream: Iterable[tuple[pl.DataFrame, float]], progress: Callable[[float], None] | None
+) -> Iterator[pl.DataFrame]:
+    for frame, done in stream:
+        yield frame
+        if progress:
+            progress(done)
+
+
+def _write_csv(frames: Iterator[pl.DataFrame], path: Path) -> None:
+    with path.open("wb") as file:
+        for i, frame in enumerate(frames):
+            frame.write_csv(file, include_header=i == 0, datetime_format=TIME_FORMAT)
+
+
+def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
+    tables = (frame.to_arrow(compat_level=pl.CompatLevel.oldest()) for frame in frames)
+    first = next(tables)
+    with pq.ParquetWriter(
+        path,
+        first.schema,
+        compression="zstd",
+        use_dictionary=["user_id", "lon", "lat", "trigger"],
+        column_encoding={"timestamp": "DELTA_BINARY_PACKED"},
+        store_schema=False,
+    ) as writer:
+        writer.add_key_value_metadata({"simulated": "true"})
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _write_city(folder: Path) -> None:
+    census = {"district": list(city.CENSUS_2020), "residents": list(city.CENSUS_2020.values())}
+    pl.DataFrame(census).write_csv(folder / "census.csv", include_bom=True)
+    for source in (city.OUTLINES, _LICENCE):
+        shutil.copyfile(source, folder / source.name)
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.lstat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _check_ours(folder: Path, names: Iterable[str]) -> list[Path]:
+    """List the unchanged files of an earlier simulation. Refuse if any other is in the way."""
+    try:
+        ledger = dict(json.loads((folder / _LEDGER).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        ledger, names = {}, [*names, _LEDGER]
+    present = {path.name: path for path in folder.iterdir()}
+    ours = [path for name, path in present.items() if ledger.get(name) == _stamp(path)]
+    for path in (folder / name for name in names):
+        if (path.exists() or path.is_symlink()) and path not in ours:
+            raise InputError(
+                f"{path}: the simulator did not write this file, or it has changed since. "
+                "Move it, or choose another folder."
+            )
+    return ours
+
+
+def _move_in(draft: Path, folder: Path, names: tuple[str, ...]) -> None:
+    for path in _check_ours(folder, names):
+        path.unlink()
+    (draft / _LEDGER).write_text(json.dumps({name: _stamp(draft / name) for name in names}))
+    for name in (_LEDGER, *names):
+        (draft / name).replace(folder / name)

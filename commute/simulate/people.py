@@ -1,0 +1,100 @@
+"""Simulated people, and the truth about where they live and work."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from commute.simulate import city
+from commute.simulate.city import Floats, Points
+
+KINDS = {"commuter": 0.58, "night_shift": 0.04, "at_home": 0.27, "roving": 0.04, "visitor": 0.07}
+WITH_WORKPLACE = ("commuter", "night_shift")
+
+PLOT_SPREAD_M = 80
+# A job's pull falls as exp(-distance / REACH_M) / (distance + NEAR_M).
+REACH_M = 10_000
+NEAR_M = 1500
+_GRAVITY_CELL_M = 2000
+
+
+def make_people(n: int, seed: int) -> pd.DataFrame:
+    """Simulate `n` people, sorted by id.
+
+    The columns are `user_id`, `kind`, and `home_lon`, `home_lat`, `work_lon`, `work_lat` in
+    WGS-84. Only the kinds `commuter` and `night_shift` have a workplace. A visitor's `home` is
+    a hotel, and is no home in the study's sense.
+    """
+    rng = np.random.default_rng(seed)
+    kind = rng.choice(len(KINDS), n, p=list(KINDS.values()))
+    names = pd.Index(list(KINDS))
+    visits, works = (names == "visitor")[kind], names.isin(WITH_WORKPLACE)[kind]
+
+    home = _pick(rng, city.home_plots(), n)
+    home[visits] = _pick(rng, city.job_plots(), visits.sum())
+    work = np.full(n, complex(np.nan, np.nan))
+    work[works] = _within_plots(rng, _choose_jobs(rng, home[works]))
+
+    home_lon, home_lat = city.to_degrees(_within_plots(rng, home))
+    work_lon, work_lat = city.to_degrees(work)
+    return pd.DataFrame(
+        {
+            "user_id": _ids(rng, n),
+            "kind": names[kind],
+            "home_lon": home_lon,
+            "home_lat": home_lat,
+            "work_lon": work_lon,
+            "work_lat": work_lat,
+        }
+    )
+
+
+def _ids(rng: np.random.Generator, n: int) -> pd.Series:
+    """Draw rising ids of 32 hexadecimal digits, like an operator's hashes."""
+    halves = rng.integers(0, 2**64, (n, 2), dtype=np.uint64)
+    halves[:, 0].sort()
+    text = np.frombuffer(halves.astype(">u8").tobytes().hex().encode(), "S32")
+    return pd.Series(pa.array(text).cast(pa.string()), dtype="str")
+
+
+def _pick(rng: np.random.Generator, plots: city.Plots, n: int) -> Points:
+    return rng.choice(plots.points, n, p=plots.share)
+
+
+def _within_plots(rng: np.random.Generator, plots: Points) -> Points:
+    points = plots + PLOT_SPREAD_M * city.scatter(rng, len(plots))
+    return np.where(city.in_city(points), points, plots)
+
+
+def _cells(points: Points) -> tuple[Points, NDArray[np.intp]]:
+    """Give the centres of the occupied grid cells, and each point's cell."""
+    cell, centres = pd.factorize((points / _GRAVITY_CELL_M).round())
+    return centres * _GRAVITY_CELL_M, cell
+
+
+def _draw_in_groups(
+    rng: np.random.Generator, weight: Floats, ends: NDArray[np.intp], group: NDArray[np.intp]
+) -> NDArray[np.intp]:
+    """Draw an index of `weight` for each of `group`. Group g stops before index `ends[g]`."""
+    running = weight.cumsum()
+    edges = np.r_[0, running[ends - 1]]
+    return np.searchsorted(running, rng.uniform(edges[group], edges[group + 1]), side="right")
+
+
+def _choose_jobs(rng: np.random.Generator, homes: Points) -> Points:
+    """Choose work sites by a gravity model: first a grid cell, then a site in it."""
+    jobs = city.job_plots()
+    home_centres, home_cell = _cells(homes)
+    job_centres, job_cell = _cells(jobs.points)
+
+    distance_m = abs(home_centres[:, None] - job_centres)
+    pull = np.bincount(job_cell, jobs.share) * np.exp(-distance_m / REACH_M) / (distance_m + NEAR_M)
+    pull /= pull.sum(axis=1, keepdims=True)
+    row_ends = np.arange(1, len(home_centres) + 1) * len(job_centres)
+    chosen = _draw_in_groups(rng, pull.ravel(), row_ends, home_cell) % len(job_centres)
+
+    by_cell = np.argsort(job_cell, kind="stable")
+    site = _draw_in_groups(rng, jobs.share[by_cell], np.bincount(job_cell).cumsum(), chosen)
+    return jobs.points[by_cell[site]]
