@@ -308,4 +308,8 @@ class Config(Section):
             raise ValueError("give either records or anchors (a table of homes and workplaces)")
         if self.anchors and self.method == "paper":
             raise ValueError("method: paper needs records, since it works on daily anchors")
+        if self.census and (self.districts is None or self.districts.path is None):
+            raise ValueError(
+                "census needs districts.path, since it gives each district's residents"
+            )
         return self

@@ -1,6 +1,17 @@
 """The table of people, which joins the pass over the records to all that follows it."""
 
+from __future__ import annotations
+
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commute.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Status(StrEnum):
@@ -28,3 +39,22 @@ ANCHOR_COLUMNS = ("home_lon", "home_lat", "work_lon", "work_lat")
 # The side of a flow that lies in no district, and the pool of flows too small to show.
 OUTSIDE = "outside"
 OTHER = "other"
+
+
+def anchor_positions(people: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Give the longitudes and latitudes of all homes and workplaces that were seen."""
+    points = people[list(ANCHOR_COLUMNS)].to_numpy(float).reshape(-1, 2)
+    lon, lat = points[~np.isnan(points).any(axis=1)].T
+    return lon, lat
+
+
+def check_somebody_counts(people: pd.DataFrame) -> None:
+    """Refuse a study in which everybody was set aside, naming the reasons."""
+    if people["status"].isin(COUNTED).any():
+        return
+    shares = people["status"].value_counts(normalize=True)
+    reasons = ", ".join(f"{status} {share:.0%}" for status, share in shares.items() if share)
+    raise InputError(
+        f"Nobody is left to count, since all were set aside ({reasons}). A home needs records of "
+        "one id on several days and nights. Check period, windows and records.columns.user."
+    )

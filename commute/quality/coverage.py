@@ -1,0 +1,70 @@
+"""Tell which hours the records hold, so that a gap in the data is never taken for absence."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commute.errors import Doubt
+from commute.quality.dates import join_some, name_days
+from commute.windows import date_of
+
+COVERED_SHARE = 0.25  # of the people usually seen in that hour; weekends and rain stay above it
+_LIKE_DAYS = 3  # working days and rest days each have their own "usual", given this many
+_CUT_HOURS = 2  # a day is cut off when it lacks this many hours,
+_CUT_PERSON_HOURS = 20  # and so many sightings that chance cannot be the cause
+_USUAL_PEOPLE = 4  # in an hour that is to count among them
+
+
+def usual_people(people: NDArray[np.int64], working: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Give, for each `[day, hour]`, the median number of people seen then on days of its kind.
+
+    Days with next to nobody are no guide, however many there are.
+    """
+    totals = people.sum(axis=1)
+    ranked = np.sort(totals)
+    busy_total = ranked[np.searchsorted(ranked.cumsum(), totals.sum() / 2)]
+    guides = totals >= busy_total * COVERED_SHARE / 2
+    usual = np.empty(people.shape)
+    for kind in (working, ~working):
+        like = guides & kind if (guides & kind).sum() >= _LIKE_DAYS else guides
+        usual[kind] = np.median(people[like], axis=0)
+    return usual
+
+
+def coverage(
+    people: NDArray[np.int64], working: NDArray[np.bool_], days: range, excluded: Collection[int]
+) -> tuple[NDArray[np.bool_], list[Doubt]]:
+    """Give the hours that are covered, from the people seen in each, and name the gaps."""
+    usual = usual_people(people, working)
+    covered = (people > 0) & (people >= COVERED_SHARE * usual)
+    lacking = ~covered & (usual >= _USUAL_PEOPLE)
+    wanted = ~np.isin(days, list(excluded))
+    missing = wanted & ~covered.any(axis=1)
+    cut = wanted & ~missing & (lacking.sum(axis=1) >= _CUT_HOURS)
+    cut &= (usual * lacking).sum(axis=1) >= _CUT_PERSON_HOURS
+    doubts = []
+    if missing.any():
+        names = name_days(days.start + np.flatnonzero(missing))
+        doubts.append(
+            Doubt(
+                f"These days have no records, or next to none: {names}. "
+                "Nobody is taken to be absent on them.",
+                f"以下日期没有或几乎没有记录：{names}。这些日期不计为任何人的缺勤。",
+            )
+        )
+    if cut.any():
+        names = join_some([_name_gap(days[i], lacking[i]) for i in np.flatnonzero(cut)])
+        doubts.append(
+            Doubt(
+                f"These days are cut off, with records missing in the hours given: {names}. "
+                "Nobody is taken to be absent then.",
+                f"以下日期的记录不完整，括号内的时段有缺失：{names}。这些时段不计为任何人的缺勤。",
+            )
+        )
+    return covered, doubts
+
+
+def _name_gap(day: int, lacking: NDArray[np.bool_]) -> str:
+    edges = np.flatnonzero(np.diff(lacking, prepend=False, append=False)).reshape(-1, 2)
+    return f"{date_of(day)} ({', '.join(f'{start:02}:00-{end:02}:00' for start, end in edges)})"

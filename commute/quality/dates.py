@@ -1,0 +1,53 @@
+"""Find the days that the records span, and put lists of days into words."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from commute import limits
+from commute.errors import Doubt, InputError
+from commute.windows import date_of
+
+STRAY_GAP_DAYS = 31  # records this far from the rest, and
+STRAY_SHARE = 0.01  # fewer than this share, come from a clock that was set wrong
+_MOST_NAMED = 12
+
+
+def span_of(rows_by_day: Mapping[int, int]) -> tuple[range, list[Doubt]]:
+    """Give the days from the first record to the last, leaving out stray dates at either end."""
+    days = np.array(sorted(rows_by_day))
+    share = np.cumsum([rows_by_day[day] for day in days]) / sum(rows_by_day.values())
+    breaks = np.flatnonzero(np.diff(days) > STRAY_GAP_DAYS)
+    first = days[breaks[share[breaks] < STRAY_SHARE].max(initial=-1) + 1]
+    last = days[breaks[share[breaks] > 1 - STRAY_SHARE].min(initial=len(days) - 1)]
+    span = range(int(first), int(last) + 1)
+    ends = f"{date_of(first)} – {date_of(last)}"
+    if len(span) > limits.SPAN_DAYS:
+        raise InputError(
+            f"The records span {len(span):,} days ({ends}), and the limit is "
+            f"{limits.SPAN_DAYS:,}. Choose the dates to study with period.from and period.to."
+        )
+    if (first, last) == (days[0], days[-1]):
+        return span, []
+    return span, [
+        Doubt(
+            f"A few records are dated over a month away from the rest ({ends}), and are left out.",
+            f"少量记录的日期与其余记录（{ends}）相隔一个月以上，未予采用。",
+        )
+    ]
+
+
+def name_days(days: Iterable[int]) -> str:
+    """Name rising days, joining runs of them.
+
+    >>> name_days([0, 2, 3, 4])
+    '1970-01-01, 1970-01-03 – 1970-01-05'
+    """
+    numbers = np.fromiter(days, int)
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
+    return join_some([" – ".join(str(date_of(day)) for day in sorted({r[0], r[-1]})) for r in runs])
+
+
+def join_some(names: list[str]) -> str:
+    """Join the first few of what may be very many names."""
+    return ", ".join(names[:_MOST_NAMED]) + (", …" if len(names) > _MOST_NAMED else "")

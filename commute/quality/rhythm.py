@@ -1,0 +1,58 @@
+"""Notice times that are hours off the city's clock, from when people travel."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commute.errors import InputError
+from commute.rows import MICRODEGREES, Tracks
+from commute.windows import HOUR_S
+
+TRIP_M = 2_000  # beyond the reach of most changes of tower
+_TRIP_S = 2 * HOUR_S  # a longer gap does not tell when the trip was
+_NIGHT_HOURS = 5  # 00:00-05:00 is the stillest stretch of a city's day
+_HOURS_OFF = 4  # western China lives 2 to 3 hours behind its clock
+_BUSIER = 3.0  # the clock's night is clearly wrong with this many times the stillest one's trips,
+_NIGHT_SHARE = 0.1  # and with this share of all trips
+_FEWEST_TRAVELLERS = 30
+_DEGREE_M = 111_195
+
+
+def trips_by_hour(tracks: Tracks) -> NDArray[np.float64]:
+    """Share each traveller's weight of 1 among the hours of the day in which they move.
+
+    A move counts when the two records after it are both far from the two before it, which a
+    phone that bounces between towers does not achieve.
+    """
+    person = np.repeat(np.arange(len(tracks.user)), np.diff(tracks.starts))
+    seconds = tracks.seconds.astype(np.int64)
+    i = 1 + np.flatnonzero((person[3:] == person[:-3]) & (np.diff(seconds)[1:-1] <= _TRIP_S))
+    for before, after in ((0, 1), (-1, 1), (0, 2), (-1, 2)):
+        i = i[_apart_m(tracks, i + before, i + after) > TRIP_M]
+    hour = (seconds[i] + seconds[i + 1]) // 2 // HOUR_S % 24
+    return np.bincount(hour, 1 / np.bincount(person[i])[person[i]], minlength=24).astype(float)
+
+
+def _apart_m(tracks: Tracks, a: NDArray[np.int64], b: NDArray[np.int64]) -> NDArray[np.float32]:
+    lat = tracks.lat[a]
+    east = (tracks.lon[a] - tracks.lon[b]).astype(np.float32)
+    east *= np.cos(lat.astype(np.float32) * np.float32(np.pi / 180 / MICRODEGREES))
+    north = (lat - tracks.lat[b]).astype(np.float32)
+    apart: NDArray[np.float32] = np.sqrt(east * east + north * north) * (_DEGREE_M / MICRODEGREES)
+    return apart
+
+
+def check_rhythm(trips: NDArray[np.float64], timezone: str) -> None:
+    """Refuse times under which the city travels by night and lies still by day."""
+    stretches = sum(np.roll(trips, -hour) for hour in range(_NIGHT_HOURS)) + np.zeros(24)
+    stillest = int(stretches.argmin())
+    if (
+        trips.sum() >= _FEWEST_TRAVELLERS
+        and min(stillest, 24 - stillest) >= _HOURS_OFF
+        and stretches[0] > max(_BUSIER * stretches[stillest], _NIGHT_SHARE * trips.sum())
+    ):
+        raise InputError(
+            f"The times have no offset, and do not look like the clock of {timezone}: people "
+            f"travel at 00:00-{_NIGHT_HOURS:02}:00 and are stillest from {stillest:02}:00. Set "
+            f"records.timezone to the zone of the times (often UTC), or to {timezone} if they "
+            "are right as they are."
+        )

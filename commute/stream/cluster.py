@@ -1,0 +1,76 @@
+"""Connect to a Dask cluster, and check that its workers can take part."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+import commute
+from commute.errors import InputError
+from commute.stream.workers import Workers
+
+Result = TypeVar("Result")
+
+_PATIENCE_S = 10
+
+
+@contextmanager
+def connect(address: str, scratch: Path) -> Iterator[Workers]:
+    """Give the workers of the scheduler at `address`."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            '--scheduler needs Dask. Install the cluster extra: pip install ".[cluster]"'
+        ) from None
+    try:
+        client = distributed.Client(address, timeout=_PATIENCE_S, set_as_default=False)
+    except (OSError, ValueError, TypeError):
+        raise InputError(
+            f"The scheduler at {address} does not answer. "
+            "Start it with `dask scheduler`, and give the address that it prints."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=3 * _PATIENCE_S)
+        except TimeoutError:
+            raise InputError(
+                f"The scheduler at {address} has no workers. Start some: dask worker {address}"
+            ) from None
+        executor = _CheckedExecutor(client.get_executor(pure=False), scratch)
+        try:
+            yield Workers(executor, max(sum(client.nthreads().values()), 1), local=False)
+        except (distributed.KilledWorker, CancelledError, ConnectionError) as error:
+            raise InputError(
+                f"The cluster at {address} lost its scheduler, or several workers in a row "
+                f"({type(error).__name__}). Check its logs and its memory, then run again."
+            ) from None
+
+
+class _CheckedExecutor(Executor):
+    """Checks the worker before every task, since workers may join at any time."""
+
+    def __init__(self, executor: Executor, scratch: Path) -> None:
+        self._executor, self._scratch = executor, scratch
+
+    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return self._executor.submit(_run_checked, _versions(), self._scratch, fn, *args, **kwargs)
+
+
+def _versions() -> str:
+    """Polars hashes the ids, and another version of it may hash them otherwise."""
+    return f"commute {commute.__version__} and polars {pl.__version__}"
+
+
+def _run_checked(versions: str, scratch: Path, task: Callable[..., Result], *args: Any) -> Result:
+    if _versions() != versions:
+        raise InputError(f"A worker has {_versions()}. Install {versions} on every worker.")
+    if not scratch.is_dir():
+        raise InputError(
+            f"{scratch.parent}: a worker cannot see this scratch folder. Give --scratch a folder "
+            "that every worker has under the same path, and run them as the same user."
+        )
+    return task(*args)

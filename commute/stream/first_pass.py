@@ -1,0 +1,67 @@
+"""Drive the reading of all pieces, in the background, and hold the spill for as long as needed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from commute.config import Period
+from commute.errors import InputError
+from commute.progress import Progress
+from commute.reading.source import Source
+from commute.stream.scratch import scratch_folder
+from commute.stream.spill import RECORD, Spill, SpillPlan, slot_bits, spill_piece
+from commute.stream.workers import Workers, start_workers
+
+
+@dataclass(frozen=True)
+class FirstPass:
+    """A pass that is under way. `finish` waits for it."""
+
+    source: Source
+    workers: Workers
+    share: float
+    finish: Callable[[], Spill]
+
+
+@contextmanager
+def start_first_pass(
+    source: Source,
+    period: Period,
+    progress: Progress,
+    share: float = 1,
+    scheduler: str | None = None,
+    scratch: Path | None = None,
+) -> Iterator[FirstPass]:
+    """Start to spill the records. Leaving the block stops the work and removes the spill."""
+    rows = source.estimated_rows * share
+    with (
+        scratch_folder(scratch, int(rows * RECORD.itemsize)) as folder,
+        start_workers(scheduler, folder) as workers,
+    ):
+        advance = progress("Reading records", sum(piece.size for piece in source.pieces))
+        plan = SpillPlan(folder, slot_bits(rows), period, share)
+        spills = workers.map(spill_piece, source.pieces, plan, workers.watch(advance))
+
+        def finish() -> Spill:
+            total = Spill()
+            for piece, spill in zip(source.pieces, spills, strict=True):
+                total.add(spill)
+                if not workers.local:
+                    advance(piece.size)
+            total.doubts = source.verify(total.tally)
+            _check_something_left(total)
+            return total
+
+        yield FirstPass(source, workers, share, finish)
+
+
+def _check_something_left(spill: Spill) -> None:
+    if spill.runs:
+        return
+    if spill.filtered["not_sampled"]:
+        raise InputError("--sample leaves nobody. Take a larger share.")
+    raise InputError(
+        "period leaves no records: all lie outside it. "
+        "Check period.from, period.to and period.exclude against the dates of the records."
+    )

@@ -1,0 +1,109 @@
+"""From the spill to what the records say of each person."""
+
+from collections import Counter
+
+import pandas as pd
+
+from commute.anchors.calendar import Calendar, working_days
+from commute.anchors.find import warm_up
+from commute.anchors.settle import settle
+from commute.config import Config
+from commute.errors import Doubt, InputError
+from commute.findings import Observed
+from commute.progress import Progress
+from commute.quality.coverage import coverage
+from commute.quality.dates import name_days, span_of
+from commute.quality.rhythm import check_rhythm
+from commute.quality.rotation import check_ids_last
+from commute.quality.summary import describe_records
+from commute.stream.buckets import Bucket, plan_buckets
+from commute.stream.first_pass import FirstPass
+from commute.stream.reduce import Reduced, reduce_bucket
+from commute.stream.spill import Ids
+from commute.stream.survey import Survey, survey
+from commute.windows import date_of, day_number
+
+
+def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observed:
+    """Finish the pass, and turn its buckets into people."""
+    if first_pass.workers.local:
+        warm_up()
+    spill = first_pass.finish()
+    days, date_doubts = span_of(spill.rows_by_day)
+    buckets = plan_buckets(spill.runs)
+    [surveyed] = first_pass.workers.map(survey, [buckets], days)
+    if first_pass.source.naive_times:
+        check_rhythm(surveyed.trips_by_hour, config.timezone)
+    calendar, calendar_doubts = _calendar(surveyed, days, config)
+
+    reduced = _reduce(first_pass, buckets, calendar, config, progress)
+    check_ids_last(reduced.counts, calendar.covered.any(axis=1), days)
+    people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
+    dropped = Counter(spill.tally.dropped) + spill.filtered + reduced.dropped
+    work, sleep = config.windows.work, config.windows.sleep
+    doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts
+    return Observed(
+        people,
+        describe_records(spill.tally.read, dropped, reduced.counts, calendar, work, sleep),
+        reduced.presence.table(),
+        pd.concat(reduced.daily_anchors, ignore_index=True) if reduced.daily_anchors else None,
+        _ids_of(people, spill.ids),
+        first_pass.source.simulated,
+        _sample_doubts(first_pass.share) + doubts,
+    )
+
+
+def _calendar(surveyed: Survey, days: range, config: Config) -> tuple[Calendar, list[Doubt]]:
+    working, doubts = working_days(days.start, len(days), config.timezone, config.calendar)
+    excluded = [day_number(date) for date in config.period.exclude]
+    covered, gaps = coverage(surveyed.people_by_hour, working, days, excluded)
+    held = [day for day, hours in zip(days, covered, strict=True) if hours.any()]
+    if not held:
+        raise InputError("The records are too few and too scattered to cover any day.")
+    if not any(working[day - days.start] for day in held):
+        raise InputError(
+            f"The records hold no working day: they cover {name_days(held)}, and the calendar has "
+            "only weekends and public holidays there. To study them as working days, set "
+            f"calendar: {{workdays: [{', '.join(str(date_of(day)) for day in held[:10])}]}}"
+        )
+    if (date := config.windows.peak_date) and day_number(date) not in held:
+        raise InputError(
+            f"windows.peak_date is {date}, which has no records. Choose from {name_days(held)}."
+        )
+    return Calendar(days.start, working, covered), doubts + gaps
+
+
+def _reduce(
+    first_pass: FirstPass,
+    buckets: list[Bucket],
+    calendar: Calendar,
+    config: Config,
+    progress: Progress,
+) -> Reduced:
+    advance = progress("Finding homes and workplaces", sum(bucket.size for bucket in buckets))
+    daily = config.method == "paper"
+    parts = first_pass.workers.map(reduce_bucket, buckets, calendar, config.windows, daily)
+    total = next(parts)
+    advance(buckets[0].size)
+    for bucket, part in zip(buckets[1:], parts, strict=True):
+        total.add(part)
+        advance(bucket.size)
+    return total
+
+
+def _ids_of(people: pd.DataFrame, ids: Ids) -> pd.Series | None:
+    if not ids.frames:
+        return None
+    return ids.distinct().to_pandas().set_index("user")["user_id"].reindex(people.index)
+
+
+def _sample_doubts(share: float) -> list[Doubt]:
+    if share == 1:
+        return []
+    percent = f"{share * 100:g}%"
+    return [
+        Doubt(
+            f"This is a trial on {percent} of the people, chosen by id.",
+            f"本次为试算，仅按标识抽取了 {percent} 的用户。",
+        )
+    ]

@@ -1,0 +1,165 @@
+"""The first half of the pass: a piece of input becomes a file of records, grouped by user."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from commute.reading.source import Tally
+from commute.stream.scratch import unusable
+from commute.windows import DAY_S, day_number
+
+if TYPE_CHECKING:
+    from commute.config import Period
+    from commute.errors import Doubt
+    from commute.reading.source import Piece
+    from commute.rows import Rows
+
+# `lat2` is twice the latitude, plus 1 for a filler row.
+RECORD = np.dtype([("user", "u8"), ("seconds", "u4"), ("lon", "i4"), ("lat2", "i4")])
+RUN_ROWS = 1_000_000  # sorted and written at a time
+_SLOT_ROWS = 250_000
+_SAMPLE_STEPS = 1 << 32
+
+
+@dataclass(frozen=True)
+class SpillPlan:
+    """Where records go, and which are kept. The top `slot_bits` of a user are their slot."""
+
+    folder: Path
+    slot_bits: int
+    period: Period
+    share: float
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of a spill file: slot `i` holds its records `first + offsets[i : i + 2]`."""
+
+    path: str
+    first: int
+    offsets: NDArray[np.uint32]
+
+
+class Ids:
+    """The distinct ids seen so far, in memory that follows their number."""
+
+    def __init__(self) -> None:
+        self.frames: list[pl.DataFrame] = []
+
+    def add(self, *frames: pl.DataFrame) -> None:
+        self.frames += frames
+        if self.frames and sum(map(len, self.frames)) > 3 * len(self.frames[0]):
+            self.frames = [self.distinct()]
+
+    def distinct(self) -> pl.DataFrame:
+        return pl.concat(self.frames).unique("user")
+
+
+@dataclass
+class Spill:
+    """What was written, and what was counted on the way. Spills of pieces add up."""
+
+    runs: list[Run] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    filtered: Counter[str] = field(default_factory=Counter)
+    rows_by_day: Counter[int] = field(default_factory=Counter)
+    ids: Ids = field(default_factory=Ids)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def add(self, other: Spill) -> None:
+        self.runs += other.runs
+        self.tally += other.tally
+        self.filtered += other.filtered
+        self.rows_by_day += other.rows_by_day
+        self.ids.add(*other.ids.frames)
+
+
+def slot_bits(estimated_rows: float) -> int:
+    """Choose enough slots that a bucket is several, also when the estimate is far too low."""
+    return min(max(int(estimated_rows / _SLOT_ROWS).bit_length(), 8), 14)
+
+
+def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | None) -> Spill:
+    """Write a piece's records to a new file, and tell `advance` how much input was read.
+
+    Only the file named in the result is ever read, so a task may be tried again.
+    """
+    spill = Spill()
+    waiting: list[NDArray[np.void]] = []
+    for batch in piece.batches():
+        spill.tally += batch.tally
+        if batch.ids is not None:
+            spill.ids.add(batch.ids)
+        waiting.append(_select(batch.rows, plan, spill))
+        if sum(map(len, waiting)) >= RUN_ROWS:
+            _write_run(waiting, plan, spill.runs)
+        if advance:
+            advance(batch.size)
+    _write_run(waiting, plan, spill.runs)
+    return spill
+
+
+def count_records(records: NDArray[np.void]) -> int:
+    """Count the rows that are not filler."""
+    return len(records) - int(np.count_nonzero(records["lat2"] & 1))
+
+
+def _select(rows: Rows, plan: SpillPlan, spill: Spill) -> NDArray[np.void]:
+    records = np.empty(len(rows.user), RECORD)
+    records["user"], records["seconds"], records["lon"] = rows.user, rows.seconds, rows.lon
+    records["lat2"] = rows.lat * 2 if rows.filler is None else rows.lat * 2 + rows.filler
+
+    def keep(wanted: NDArray[np.bool_], reason: str) -> NDArray[np.void]:
+        spill.filtered[reason] += count_records(records.compress(~wanted))
+        return records.compress(wanted)
+
+    period = plan.period
+    if period.first or period.last or period.exclude:
+        records = keep(_in_period(records["seconds"] // DAY_S, period), "outside_period")
+    if plan.share < 1:
+        records = keep(records["user"] % _SAMPLE_STEPS < plan.share * _SAMPLE_STEPS, "not_sampled")
+    counts = np.bincount(records["seconds"] // DAY_S)
+    spill.rows_by_day.update({int(day): int(counts[day]) for day in counts.nonzero()[0]})
+    return records
+
+
+def _in_period(days: NDArray[np.uint32], period: Period) -> NDArray[np.bool_]:
+    inside = ~np.isin(days, [day_number(date) for date in period.exclude])
+    if period.first:
+        inside &= days >= day_number(period.first)
+    if period.last:
+        inside &= days <= day_number(period.last)
+    return inside
+
+
+def _write_run(waiting: list[NDArray[np.void]], plan: SpillPlan, runs: list[Run]) -> None:
+    if not sum(map(len, waiting)):
+        return
+    # Joined as bytes, because NumPy would copy records field by field.
+    records = np.concatenate([part.view(np.uint8) for part in waiting]).view(RECORD)
+    waiting.clear()
+    slots = (records["user"] >> (64 - plan.slot_bits)).astype(np.uint16)
+    offsets = np.zeros((1 << plan.slot_bits) + 1, np.uint32)
+    offsets[1:] = np.bincount(slots, minlength=1 << plan.slot_bits).cumsum()
+    try:
+        if runs:
+            path, first = runs[-1].path, runs[-1].first + int(runs[-1].offsets[-1])
+        else:
+            (descriptor, path), first = tempfile.mkstemp(".spill", dir=plan.folder), 0
+            os.close(descriptor)
+        with Path(path).open("r+b") as file:
+            file.seek(0, os.SEEK_END)
+            file.write(records.take(slots.argsort(kind="stable")).view(np.uint8).data)
+    except OSError as error:
+        raise unusable(plan.folder.parent, error) from None
+    runs.append(Run(path, first, offsets))

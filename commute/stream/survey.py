@@ -1,0 +1,40 @@
+"""Look at a sample of the people before any anchor is found, to learn what the data covers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commute.quality.rhythm import trips_by_hour
+from commute.rows import Tracks
+from commute.stream.buckets import Bucket
+from commute.stream.counts import Counts, count
+from commute.stream.tracks import make_tracks
+
+SURVEY_PEOPLE = 2_000
+
+
+class Survey(NamedTuple):
+    people_by_hour: NDArray[np.int64]  # [day, hour]
+    trips_by_hour: NDArray[np.float64]
+
+
+def survey(buckets: list[Bucket], days: range) -> Survey:
+    """Survey the people whose ids hash lowest: a fair sample, whatever the files and buckets.
+
+    People are counted, never records, so neither duplicates nor a busy device can sway it.
+    """
+    counts, trips, wanted = Counts.zero(len(days)), np.zeros(24), SURVEY_PEOPLE
+    for bucket in buckets:
+        tracks, filler, _ = make_tracks(bucket.read(), days)
+        starts = tracks.starts[: wanted + 1]
+        rows = slice(starts[-1])
+        tracks = Tracks(
+            tracks.user[:wanted], starts, tracks.seconds[rows], tracks.lon[rows], tracks.lat[rows]
+        )
+        counts.add(count(tracks, filler[rows], days))
+        trips += trips_by_hour(tracks)
+        wanted -= len(tracks.user)
+        if not wanted:
+            break
+    return Survey(counts.people_by_hour.reshape(-1, 24), trips)

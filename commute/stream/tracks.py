@@ -1,0 +1,111 @@
+"""Put a bucket's records in order of person and time, with one row to a second."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from commute.rows import Tracks
+from commute.stream.spill import count_records
+from commute.windows import DAY_S
+
+
+class Cleaned(NamedTuple):
+    tracks: Tracks
+    filler: NDArray[np.bool_]
+    dropped: Counter[str]
+
+
+def make_tracks(records: NDArray[np.void], days: range) -> Cleaned:
+    """Make the tracks of the records that fall on `days`, people in rising order of user."""
+    dropped: Counter[str] = Counter()
+    seconds = records["seconds"]
+    stray = (seconds < days.start * DAY_S) | (seconds >= days.stop * DAY_S)
+    if stray.any():
+        dropped["outside_period"] = count_records(records.compress(stray))
+        records = records.compress(~stray)
+
+    person, users = pd.factorize(records["user"])
+    rising = users.argsort()
+    counts = np.bincount(person, minlength=len(users))[rising]
+    starts = np.concatenate([[0], counts.cumsum()])
+    cursor = np.empty(len(users), np.int64)
+    cursor[rising] = starts[:-1]
+    keys, places = np.empty(len(records), np.int64), np.empty((len(records), 2), np.int32)
+    _group(records, person, cursor.copy(), cursor, keys, places)
+    del records, person
+    if (keys[1:] < keys[:-1]).any():
+        order = keys.argsort()
+        keys, places = keys[order], places.take(order, axis=0)
+
+    columns = [np.empty(len(keys), kind) for kind in (np.uint32, np.int32, np.int32, np.bool_)]
+    dropped["duplicate"], dropped["same_second"] = _one_a_second(keys, places, starts, *columns)
+    seconds, lon, lat, filler = (column[: starts[-1]] for column in columns)
+    return Cleaned(Tracks(users[rising], starts, seconds, lon, lat), filler, dropped)
+
+
+@numba.njit(cache=True, nogil=True)
+def _group(
+    records: NDArray[np.void],
+    person: NDArray[np.int64],
+    start: NDArray[np.int64],
+    cursor: NDArray[np.int64],
+    keys: NDArray[np.int64],
+    places: NDArray[np.int32],
+) -> None:
+    """Bring each person's rows together, under keys that sort by person and then by time."""
+    for i in range(len(records)):
+        row = cursor[person[i]]
+        cursor[person[i]] += 1
+        keys[row] = (start[person[i]] << 32) + records[i]["seconds"]
+        places[row, 0] = records[i]["lon"]
+        places[row, 1] = records[i]["lat2"]
+
+
+@numba.njit(cache=True, nogil=True)
+def _one_a_second(
+    keys: NDArray[np.int64],
+    places: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    seconds: NDArray[np.uint32],
+    lon: NDArray[np.int32],
+    lat: NDArray[np.int32],
+    filler: NDArray[np.bool_],
+) -> tuple[int, int]:
+    """Keep one row of each key, move `starts` to suit, and count duplicates and rivals.
+
+    A record beats filler. Among records, a scramble of time and position decides, so that neither
+    the order of the rows nor any direction on the map is favoured.
+    """
+    kept = person = first = duplicates = rivals = 0
+    while first < len(keys):
+        if first == 0 or keys[first] >> 32 != keys[first - 1] >> 32:
+            starts[person] = kept
+            person += 1
+        second = keys[first] & 0xFFFFFFFF
+        best, end = first, first + 1
+        while end < len(keys) and keys[end] == keys[first]:
+            end += 1
+        if end > first + 1:
+            least = 0
+            for i in range(first, end):
+                rank = (((places[i, 0] << 30) + places[i, 1]) ^ second * 40503) * 0x2545F4914F6CDD1D
+                ahead = (places[best, 1] & 1) - (places[i, 1] & 1)
+                if i == first or ahead > 0 or (ahead == 0 and rank < least):
+                    best, least = i, rank
+            for i in range(first, end):
+                if i != best and not places[i, 1] & 1:
+                    same = places[i, 0] == places[best, 0] and places[i, 1] == places[best, 1]
+                    duplicates += same
+                    rivals += not same
+        seconds[kept] = second
+        lon[kept] = places[best, 0]
+        lat[kept] = places[best, 1] >> 1
+        filler[kept] = places[best, 1] & 1
+        kept += 1
+        first = end
+    starts[person] = kept
+    return duplicates, rivals

@@ -1,0 +1,74 @@
+"""Run tasks on this process's threads, or on a Dask cluster."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+Result = TypeVar("Result")
+
+_MOST_THREADS = 16  # each holds a batch or a bucket in memory
+_TASKS_AHEAD = 8  # for each thread; their results wait in memory
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    threads: int
+    local: bool
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def map(
+        self, function: Callable[..., Result], items: Sequence[Any], *shared: Any
+    ) -> Iterator[Result]:
+        """Start on `function(item, *shared)` now, and give the results in order."""
+        ahead = self.threads * _TASKS_AHEAD
+        futures: deque[Future[Result]] = deque(
+            self.executor.submit(function, item, *shared) for item in items[:ahead]
+        )
+
+        def results() -> Iterator[Result]:
+            for item in items[ahead:]:
+                result = futures.popleft().result()
+                futures.append(self.executor.submit(function, item, *shared))
+                yield result
+            while futures:
+                yield futures.popleft().result()
+
+        return results()
+
+    def watch(self, advance: Callable[[int], None]) -> Callable[[int], None] | None:
+        """Give long local tasks a way to report progress, which also ends them with the run."""
+
+        def report(amount: int) -> None:
+            if self.stopping.is_set():
+                raise CancelledError
+            advance(amount)
+
+        return report if self.local else None
+
+
+def start_workers(scheduler: str | None, scratch: Path) -> AbstractContextManager[Workers]:
+    """Give the workers of the cluster at `scheduler`, or else threads."""
+    if scheduler is None:
+        return _threads()
+    from commute.stream.cluster import connect
+
+    return connect(scheduler, scratch)
+
+
+@contextmanager
+def _threads() -> Iterator[Workers]:
+    threads = min(pl.thread_pool_size(), _MOST_THREADS)
+    workers = Workers(ThreadPoolExecutor(threads), threads, local=True)
+    try:
+        yield workers
+    finally:
+        workers.stopping.set()
+        workers.executor.shutdown(cancel_futures=True)
