@@ -174,6 +174,7 @@ class Records(Section):
     timezone: TimeZone | None = None
     encoding: Encoding | None = None
     cells: Cells | None = None
+    max_invalid: float = Field(default=0.2, ge=0, le=1)  # the share of records that may be dropped
 
 
 class AnchorColumns(Section):

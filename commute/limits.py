@@ -3,6 +3,8 @@
 CONFIG_BYTES = 1 << 20
 LINE_BYTES = 1 << 16
 ARCHIVE_EXPANSION = 1000  # expanded size over stored size; real records reach about 20
+SHEET_CELLS = 50_000_000
+STAY_DAYS = 92
 ZONES = 50_000
 SPAN_DAYS = 3660
 DEVICE_RECORDS = 25_000_000  # of one id

@@ -1,0 +1,136 @@
+"""Split delimited text into columns."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from commute.errors import InputError
+from commute.reading.files import File, damaged
+from commute.reading.headers import FIRST_ROWS, Header, find_header
+
+# A frame names its columns by index: "0", "1" and so on. This one holds a field too many.
+EXCESS = "excess"
+
+_SEPARATORS = "\t\x01|;,"  # of two that fit equally well, the earlier is less likely to be content
+_QUOTED_BYTES = 2000
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    header: Header
+
+
+def find_dialect(start: bytes, known: Collection[str]) -> tuple[Dialect, int]:
+    """Give the dialect of text that is not blank, and the number of lines above its data."""
+    blank = start[: len(start) - len(start.lstrip())].count(b"\n")
+    some = start.split(b"\n", blank + FIRST_ROWS)[blank : blank + FIRST_ROWS]
+    lines = [line.decode() + "\n" for line in some]
+    separator = max(_SEPARATORS, key=lambda mark: _fit(lines, mark))
+    if _fit(lines, separator)[0] < _fit(lines, " ")[0] / 2:
+        separator = " "
+    if any('"' in line for line in lines):
+        mended = _mend_quotes("".join(lines).encode(), separator, keep_lines=True)
+        lines = [line + "\n" for line in mended.decode().split("\n")[:-1]]
+    reader = csv.reader(lines, delimiter=separator)
+    rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+    header, above = find_header(rows, known) if any(map(_filled, rows)) else (Header(("",)), 0)
+    return Dialect(separator, header), blank + (ends[above - 1] if above else 0)
+
+
+def _filled(row: list[str]) -> bool:
+    return bool("".join(row).strip())
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """Count the lines that have the usual number of separators outside quotes, and give that."""
+    bare = (re.sub(r'"[^"]*"', "", line) if '"' in line else line for line in lines)
+    counts = Counter(line.rstrip(separator + "\n").count(separator) for line in bare)
+    return max(((lines, marks) for marks, lines in counts.items() if marks), default=(0, 0))
+
+
+def _mend_quotes(block: bytes, separator: str, *, keep_lines: bool = False) -> bytes:
+    """Keep the quotes that enclose a field and drop stray ones, which would swallow records."""
+    mark = separator.encode()
+    edge = re.escape(mark)
+    field = rb'(?<![^%b\n]) *("(?:[^"]|""){0,%d}+") *(?![^%b\r\n])|"' % (edge, _QUOTED_BYTES, edge)
+
+    def mend(match: re.Match[bytes]) -> bytes:
+        quoted = match[1] or b""
+        if b"\n" in quoted and quoted.count(mark) > 2:  # two stray quotes, records apart
+            return quoted.replace(b'"', b"")
+        return quoted if keep_lines else quoted.replace(b"\n", b" ")
+
+    return re.sub(field, mend, block)
+
+
+def below(block: bytes, lines: int) -> bytes:
+    """Drop the first lines of a block."""
+    return b"".join(block.split(b"\n", lines)[lines:]) if lines else block
+
+
+def parse(
+    block: bytes, dialect: Dialect, name: object, columns: Sequence[str] | None = None
+) -> pl.DataFrame:
+    """Read lines into columns of text, one row a line. Bytes that are not UTF-8 become U+FFFD."""
+    if b'"' not in block:
+        return _read(block, dialect, columns, None)
+    try:
+        frame = _read(block, dialect, columns, '"')
+        if frame.height == block.count(b"\n") + (not block.endswith(b"\n")):
+            return frame
+    except pl.exceptions.PolarsError:
+        pass
+    try:
+        return _read(_mend_quotes(block, dialect.separator), dialect, columns, '"')
+    except pl.exceptions.PolarsError:
+        raise damaged(name) from None
+
+
+def _read(
+    block: bytes, dialect: Dialect, columns: Sequence[str] | None, quote: str | None
+) -> pl.DataFrame:
+    names = [str(i) for i in range(len(dialect.header.names))]
+    return (
+        pl.scan_csv(
+            b"\n" + block if block.startswith(b"x^") else block,  # Polars takes x^ for zlib
+            has_header=False,
+            separator=dialect.separator,
+            quote_char=quote,
+            schema=dict.fromkeys([*names, EXCESS], pl.String),
+            encoding="utf8" if block.isascii() else "utf8-lossy",
+            truncate_ragged_lines=True,
+            missing_columns="insert",
+            extra_columns="ignore",
+        )
+        .select(*(columns or names), EXCESS)
+        .collect()
+    )
+
+
+def check_last_row(block: bytes, dialect: Dialect, file: File) -> None:
+    """Refuse a file whose last line, which has no line end, looks cut off beside those above."""
+    *above, last = block[-(1 << 15) :].split(b"\n")
+    if not last.strip(b" \t\r\x1a`") or not above:
+        return
+    mark = dialect.separator.encode()
+    above = [line.rstrip(b"\r") for line in above[-200:] if line.count(mark)]
+    short = last.count(mark) < min((line.count(mark) for line in above[1:] or above), default=0)
+    open_quote = last.count(b'"') % 2 and not any(line.count(b'"') % 2 for line in above[1:])
+    ends = [line.rpartition(mark)[2] for line in above[1:]]
+    if short or open_quote or _is_stump(last.rstrip(b"\r").rpartition(mark)[2], ends):
+        raise InputError(
+            f"{file}: the last row is cut off. Copy or export the file again. If nothing is "
+            "missing, end that row with a line break."
+        )
+
+
+def _is_stump(value: bytes, others: list[bytes]) -> bool:
+    if len(others) < 5 or value in others:
+        return False
+    begins_word = value.isalpha() and any(other.startswith(value) for other in others)
+    return begins_word or len(value) <= min(map(len, others)) - 2

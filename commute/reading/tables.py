@@ -1,0 +1,111 @@
+"""Read a small table whole: a cell table, a census or a table of homes and workplaces."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from commute.config import is_frame
+from commute.errors import InputError
+from commute.reading import delimited, lines
+from commute.reading.files import File, close_archives, identify, reading
+from commute.reading.headers import NULLS, Header, plain
+from commute.reading.values import from_pandas, to_text
+from commute.reading.workbook import read_sheets
+
+_START_BYTES = 1 << 20
+
+
+def read_table(source: Any, *, known: Collection[str] = ()) -> pl.DataFrame:
+    """Read a file (delimited text, xlsx or Parquet) or a frame into columns of unpadded text.
+
+    Empty cells are null and empty rows are left out. `known` holds column names to expect, which
+    find the header below a title. With no header, the columns are called "1", "2" and so on.
+    """
+    header, frame = read_with_header(source, known)
+    names: list[str] = []
+    for position, name in enumerate(header.names, start=1):
+        names.append(name if name and name not in names else f"{name} #{position}".strip())
+    return frame.rename(dict(zip(frame.columns, names, strict=True)))
+
+
+def read_with_header(source: Any, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
+    """Read as `read_table` does, but name the columns by index and give the header apart."""
+    if is_frame(source):
+        header, frame = _of_frame(source)
+    else:
+        header, frame = _read(Path(source), {plain(name) for name in known})
+    texts = [to_text(column) for column in frame]
+    frame = pl.DataFrame([text.set(text.is_in(NULLS), None) for text in texts])
+    if frame.width:
+        frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    if frame.is_empty():
+        raise InputError(f"{label(source)}: the table has no rows. Export it again.")
+    return header, frame
+
+
+def label(source: Any) -> str:
+    """Name a path or a frame in a message."""
+    return "the DataFrame" if is_frame(source) else str(source)
+
+
+def flat(frame: Any) -> Any:
+    """Give a frame that can be sliced, with a pandas index that has names as columns."""
+    if isinstance(frame, pl.LazyFrame):
+        return frame.collect()
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    if not hasattr(frame, "iloc"):
+        return pl.DataFrame(frame)
+    levels = [name for name in frame.index.names if name and name not in frame.columns]
+    return frame.reset_index(levels) if levels else frame
+
+
+def by_index(frame: Any, columns: Collection[str] | None = None) -> pl.DataFrame:
+    """Take columns of a pandas or Polars frame, named by their index."""
+    return pl.DataFrame(
+        {
+            key: frame.to_series(int(key))
+            if isinstance(frame, pl.DataFrame)
+            else from_pandas(frame.iloc[:, int(key)])
+            for key in columns or map(str, range(len(frame.columns)))
+        }
+    )
+
+
+def _of_frame(source: Any) -> tuple[Header, pl.DataFrame]:
+    frame = flat(source)
+    return Header(tuple(str(name).strip() for name in frame.columns)), by_index(frame)
+
+
+def _read(path: Path, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
+    files = identify(path)
+    if len(files) != 1:
+        raise InputError(f"{path}: expected one table in the zip, found {len(files)}. Unpack it.")
+    if files[0].kind == "workbook":
+        return next(iter(read_sheets(files[0], known)), (Header(()), pl.DataFrame()))
+    if files[0].kind == "parquet":
+        import pyarrow.parquet as pq
+
+        with reading(path), pq.ParquetFile(path) as stored:
+            return _of_frame(stored.read())
+    try:
+        return _read_text(files[0], known)
+    finally:
+        close_archives()
+
+
+def _read_text(file: File, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
+    coding, start, _ = lines.first_lines(file, _START_BYTES, None)
+    if not start.strip():
+        return Header(()), pl.DataFrame()
+    dialect, above = delimited.find_dialect(start, known)
+    text = b"".join(block for block, _ in lines.read_blocks(file, coding))
+    frame = delimited.parse(delimited.below(text, above), dialect, file)
+    if (long := to_text(frame[delimited.EXCESS]) != "").any():
+        raise InputError(
+            f"{file}: line {above + long.arg_true()[0] + 1} has more fields than the header. "
+            f"Put quotes around values that hold {dialect.separator!r}."
+        )
+    return dialect.header, frame.drop(delimited.EXCESS)
