@@ -40,8 +40,8 @@ class KMeansEstimator(ABC):
     n_clusters: int | None
 
     @abstractmethod
-    def _fit(self, points: Points) -> Partition:
-        """Cluster distinct positions."""
+    def _fit(self, points: Points) -> tuple[Partition, Labels]:
+        """Cluster distinct positions. Give the last Lloyd run, and the label of every point."""
 
     def _noise(self, xy: Floats) -> Mask:
         return np.zeros(len(xy), dtype=bool)
@@ -58,14 +58,14 @@ class KMeansEstimator(ABC):
                     f"n_clusters is {self.n_clusters}, but the number of distinct points is only "
                     f"{len(weighted)}. Ask for fewer clusters."
                 )
-        partition = self._fit(weighted)
+        partition, labels = self._fit(weighted)
         self.cluster_centers_ = partition.centres
         self.n_clusters_ = partition.k
         self.inertia_ = partition.error
         self.n_iter_ = partition.iterations
         self.history_ = partition.history
         self.n_features_in_ = 2
-        self.labels_ = self.predict(points.xy)[rows]
+        self.labels_ = (labels if weighted is points else self.predict(points.xy))[rows]
         return self
 
     def fit_predict(

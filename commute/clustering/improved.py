@@ -6,14 +6,14 @@ from commute.clustering.cells import summarise, unit_square
 from commute.clustering.choose import choose
 from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
-from commute.clustering.noise import DenseArea, NoiseRule
-from commute.clustering.points import Floats, Mask, Points
-from commute.clustering.search import Search
+from commute.clustering.noise import DenseArea, NoiseRule, core_radii, disc_share, find_dense
+from commute.clustering.points import NOISE, Floats, Labels, Mask, Points, sums
+from commute.clustering.search import CLEAR, Search, sharpness
 
+LEAST_POINTS = 10  # fewer say nothing about density, and have no noise
 CELLS = 3000  # the search works on this many cells,
 CELLS_PER_CLUSTER = 100  # or on this many for each cluster asked for
-POLISH_DISTANCES = 1e7  # Lloyd on all the points stops after this many point-to-centre distances,
-POLISH_ITERATIONS = 3  # or this many steps if that is more
+POLISH_DISTANCES = 1e7  # Lloyd on all the points stops after this many point-to-centre distances
 
 
 class ImprovedKMeans(KMeansEstimator):
@@ -31,38 +31,65 @@ class ImprovedKMeans(KMeansEstimator):
     def __init__(self, n_clusters: int | None = None) -> None:
         self.n_clusters = n_clusters
 
-    def _fit(self, points: Points) -> Partition:
-        area = DenseArea.of(points)
-        dense = points[area.holds(points.xy)]
-        self._noise_rule = None
-        if len(dense) < (self.n_clusters or 1) or 2 * dense.weights.sum() < points.weights.sum():
-            return _polish(points, self._search(points))  # noise is the exception, never the rule
-        centres = self._search(dense)
-        radii = dense.radii(centres, nearest(dense.xy, centres))
-        self._noise_rule = NoiseRule(area, centres, radii)
-        return _polish(points[~self._noise(points.xy)], centres)
+    def _fit(self, points: Points) -> tuple[Partition, Labels]:
+        self._noise_rule: NoiseRule | None = None
+        area, dense = find_dense(points)
+        noise = np.zeros(len(points), dtype=bool)
+        if self._can_set_aside(points, dense):
+            centres, clear = self._search(points[dense])
+            rule, sparse = self._make_noise_rule(points, dense, area, centres)
+            if not clear:
+                rule = rule.lenient(points[sparse], points.weights.sum())
+            noise[sparse] = rule.rejects(points[sparse].xy)
+            self._noise_rule, centres = rule, rule.centres
+        else:
+            centres, _ = self._search(points)
+        partition = _polish(points[~noise], centres)
+        labels = np.full(len(points), NOISE, dtype=np.intp)
+        labels[~noise] = partition.labels
+        return partition, labels
+
+    def _can_set_aside(self, points: Points, dense: Mask) -> bool:
+        """Sparse points must be the exception, and leave enough to cluster."""
+        enough = points.count >= LEAST_POINTS and dense.sum() >= (self.n_clusters or 1)
+        return bool(enough and 2 * points.weights[dense].sum() >= points.weights.sum())
+
+    def _make_noise_rule(
+        self, points: Points, dense: Mask, area: DenseArea, centres: Floats
+    ) -> tuple[NoiseRule, Mask]:
+        """Measure the clusters of the dense points. Give the rule, and who may be noise by it."""
+        labels = nearest(points.xy, centres)
+        radii, sparse = core_radii(points, dense, centres, labels), ~dense
+        # A cluster too light to fill one disc is noise that fell together by chance.
+        weights = sums(labels, points.weights * dense, len(centres))
+        light = weights < min(disc_share(points) * points.weights.sum(), weights.max())
+        if self.n_clusters is None and light.any():
+            area = area.without(points[light[labels]].xy)
+            centres, radii, sparse = centres[~light], radii[~light], ~area.holds(points.xy)
+        return NoiseRule(area, centres, radii), sparse
 
     def _noise(self, xy: Floats) -> Mask:
         return self._noise_rule.rejects(xy) if self._noise_rule else super()._noise(xy)
 
-    def _search(self, points: Points) -> Floats:
-        """Find the centres on a summary of the points, heaviest first."""
+    def _search(self, points: Points) -> tuple[Floats, bool]:
+        """Find the centres, heaviest first, and tell whether they stand for distinct groups."""
         k = self.n_clusters
         xy, corner, side = unit_square(points.xy)
-        unit = Points(xy, points.weights * (points.count / points.weights.sum()))
+        unit = Points(xy, points.counts)
         cells, cell_of = summarise(unit, max(CELLS, CELLS_PER_CLUSTER * (k or 0)))
         search = Search(cells)
         if k is None:
-            found = choose(search, unit, unit.scatter(cells.xy, cell_of).sum(axis=1))
+            found = choose(search, len(unit), unit.scatter(cells.xy, cell_of).sum(axis=1))
         else:
             *_, found = search.descend(search.grow(min(2 * k + 20, len(cells))), k)
             found = search.swap(found)
         self.n_search_iter_ = search.iterations
-        heaviest = np.argsort(-cells.means(found.labels, found.k)[1], kind="stable")
+        heaviest = np.argsort(-found.weights, kind="stable")
         # Points too close for the summary to part leave it short of k. Lloyd places the repeats.
-        return corner + side * np.resize(found.centres[heaviest], (k or found.k, 2))
+        centres = corner + side * np.resize(found.centres[heaviest], (k or found.k, 2))
+        return centres, sharpness(found) >= CLEAR
 
 
 def _polish(points: Points, centres: Floats) -> Partition:
     affordable = int(POLISH_DISTANCES / (len(points) * len(centres)))
-    return lloyd(points, centres, min(max(affordable, POLISH_ITERATIONS), MAX_ITERATIONS))
+    return lloyd(points, centres, min(affordable + 1, MAX_ITERATIONS))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from commute.clustering.points import Floats, Labels, Points
+from commute.clustering.points import Floats, Labels, Points, sums
 
 MAX_ITERATIONS = 5000
 BLOCK_DISTANCES = 1 << 16  # a block stays in the processor's cache, and on one BLAS thread
@@ -34,6 +34,11 @@ class Partition:
     @property
     def iterations(self) -> int:
         return len(self.history) - 1
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight of each cluster."""
+        return sums(self.labels, self.points.weights, self.k)
 
     @cached_property
     def error(self) -> float:

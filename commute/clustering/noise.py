@@ -2,87 +2,141 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from commute.clustering.lloyd import nearest
-from commute.clustering.points import Floats, Mask, Points, squared_lengths, sums
+from commute.clustering.points import Floats, Labels, Mask, Points, squared_lengths, sums
 
 BOX_SHARE = 0.99  # of the weight on each axis; the mean density is that of this box
-SPARSE_DENSITY = 0.3  # of the mean; 10% of uniform noise lies at 0.09
 DISC_POINTS_PER_ROOT = 0.22  # a disc holds this × √n points at the mean density,
 DISC_POINTS_LEAST = 2.5  # or this many
+SPARSE_DENSITY = 0.3  # of the mean; 10% of uniform noise lies at 0.09
+CHANCE_DEVIATIONS = 4.0  # heavy noise raises that, to this far above its own Poisson mean,
+SPARSE_DENSITY_MOST = 0.6  # but never past this
 NOISE_RADII = 2.5  # in root mean square radii; 0.2% of a normal cluster lies beyond
+LENIENT_SHARE = 0.04  # where clusters are not distinct, the limit widens to leave this much noise,
+WIDEST_RADII = 25.0  # but never past this
 
-_ROW = 1 << 31
-_DISC = [dx * _ROW + dy for dx in range(-2, 3) for dy in range(-2, 3) if abs(dx * dy) < 4]
+Keys = NDArray[np.int64]
+_COLUMN = 1 << 31
+_DISC = [dx * _COLUMN + dy for dx in range(-2, 3) for dy in range(-2, 3) if abs(dx * dy) < 4]
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Rectangular cells without end, each known by one integer."""
+    """Square cells without end, each known by one integer."""
 
     corner: Floats
-    cell: Floats
+    side: float
 
-    def keys(self, xy: Floats) -> NDArray[np.int64]:
-        steps = np.floor((xy - self.corner) / self.cell).clip(-_ROW // 4, _ROW // 4)
-        column, row = steps.astype(np.int64).T
-        return np.asarray(column * _ROW + row)
+    @classmethod
+    def for_discs(cls, points: Points, share: float) -> Grid:
+        """Size the cells so that a disc of them holds this share of the points at mean density."""
+        ends = [(1 - BOX_SHARE) / 2, (1 + BOX_SHARE) / 2]
+        low, high = np.array([_quantiles(axis, points.weights, ends) for axis in points.xy.T]).T
+        in_plane = np.sqrt((high - low).prod() * share / len(_DISC))
+        on_line = (high - low).max() * share / 5  # a disc is five cells across
+        side = float(max(in_plane, on_line) or np.ptp(points.xy, axis=0).max() * share or 1)
+        return cls(low - side / np.pi, side)  # an odd offset keeps round numbers off the lines
+
+    def keys(self, xy: Floats) -> Keys:
+        """Give the cell of each point."""
+        column, row = (
+            np.floor((axis - start) / self.side).clip(-_COLUMN // 4, _COLUMN // 4).astype(np.int64)
+            for axis, start in zip(xy.T, self.corner, strict=True)
+        )
+        return np.asarray(column * _COLUMN + row)
 
 
 @dataclass(frozen=True)
 class DenseArea:
-    """The cells of a grid around which there are enough points."""
+    """The cells of a grid around which there are enough points. The keys are sorted."""
 
     grid: Grid
-    keys: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, points: Points) -> DenseArea:
-        """Count the points in a disc of cells around each occupied cell."""
-        weights = points.weights * (points.count / points.weights.sum())
-        expected = max(DISC_POINTS_PER_ROOT * np.sqrt(points.count), DISC_POINTS_LEAST)
-        corner, extent = np.array([_span(values, weights) for values in points.xy.T]).T
-        extent = np.where(extent > 0, extent, extent.max() or 1)
-        cell = extent * np.sqrt(expected / points.count / len(_DISC))
-        grid = Grid(corner - cell / np.pi, cell)  # an odd offset keeps round numbers off the lines
-        keys, cells = np.unique(grid.keys(points.xy), return_inverse=True)
-        counts = sums(cells, weights, len(keys))
-        around = sum(_look_up(keys, counts, keys + step) for step in _DISC)
-        return cls(grid, keys[around - 1 >= SPARSE_DENSITY * expected])
+    keys: Keys
 
     def holds(self, xy: Floats) -> Mask:
+        """Tell which points lie in this area."""
         return np.isin(self.grid.keys(xy), self.keys)
+
+    def without(self, xy: Floats) -> DenseArea:
+        """Take out the cells of these points."""
+        return DenseArea(self.grid, np.setdiff1d(self.keys, self.grid.keys(xy)))
 
 
 @dataclass(frozen=True)
 class NoiseRule:
     """Tells noise, among the fitted points and among new ones."""
 
-    dense: DenseArea
+    area: DenseArea
     centres: Floats
     radii: Floats
+    limit_radii: float = NOISE_RADII
 
     def rejects(self, xy: Floats) -> Mask:
-        noise = ~self.dense.holds(xy)
-        sparse = xy[noise]
-        labels = nearest(sparse, self.centres)
-        distances = np.sqrt(squared_lengths(sparse - self.centres[labels]))
-        noise[noise] = distances > NOISE_RADII * self.radii[labels]
+        """Tell which points are noise."""
+        noise = ~self.area.holds(xy)
+        noise[noise] = self._remoteness(xy[noise]) > self.limit_radii
         return noise
 
+    def lenient(self, sparse: Points, total_weight: float) -> NoiseRule:
+        """Widen the limit until few points are noise.
 
-def _span(values: Floats, weights: Floats) -> tuple[float, float]:
-    """Give the start and the length of the stretch that holds the central share of the weight."""
+        A city has no edge to its clusters: the countryside near a town belongs to that town.
+        """
+        excess = sparse.weights.sum() - LENIENT_SHARE * total_weight
+        if excess <= 0:
+            return self
+        shares = [excess / sparse.weights.sum()]
+        limit = _quantiles(self._remoteness(sparse.xy), sparse.weights, shares)[0] * (1 + 1e-9)
+        return replace(self, limit_radii=float(np.clip(limit, NOISE_RADII, WIDEST_RADII)))
+
+    def _remoteness(self, xy: Floats) -> Floats:
+        """Give each point's distance from its centre, in radii."""
+        labels = nearest(xy, self.centres)
+        # A cluster that is one pile has no radius, and borrows the smallest of the others.
+        side = self.area.grid.side
+        radii = np.maximum(self.radii, min(self.radii[self.radii > 1e-6 * side], default=side))
+        return np.asarray(np.sqrt(squared_lengths(xy - self.centres[labels])) / radii[labels])
+
+
+def disc_share(points: Points) -> float:
+    """Give the share of the points that one disc holds at the mean density."""
+    return float(DISC_POINTS_PER_ROOT / np.sqrt(points.count))
+
+
+def find_dense(points: Points) -> tuple[DenseArea, Mask]:
+    """Count the neighbours in a disc around each point. Give the dense area, and who is in it."""
+    share = max(disc_share(points), DISC_POINTS_LEAST / points.count)
+    grid = Grid.for_discs(points, share)
+    keys, cells = np.unique(grid.keys(points.xy), return_inverse=True)
+    counts = sums(cells, points.counts, len(keys))
+    neighbours = np.sum([_look_up(keys, counts, keys + step) for step in _DISC], axis=0) - 1
+    expected = share * points.count
+    background = share * counts[neighbours < SPARSE_DENSITY * expected].sum()
+    by_chance = background + CHANCE_DEVIATIONS * np.sqrt(background)
+    dense = neighbours >= expected * np.clip(
+        by_chance / expected, SPARSE_DENSITY, SPARSE_DENSITY_MOST
+    )
+    return DenseArea(grid, keys[dense]), dense[cells]
+
+
+def core_radii(points: Points, dense: Mask, centres: Floats, labels: Labels) -> Floats:
+    """Give each cluster's radius: that of its dense points and of the fringe within their limit."""
+    radii = points[dense].radii(centres, labels[dense])
+    core = dense | (points.squared_distances(centres, labels) <= (NOISE_RADII * radii[labels]) ** 2)
+    return points[core].radii(centres, labels[core])
+
+
+def _quantiles(values: Floats, weights: Floats, shares: list[float]) -> Floats:
     order = np.argsort(values)
-    shares = np.cumsum(weights[order]) / weights.sum()
-    low, high = values[order[np.searchsorted(shares, [(1 - BOX_SHARE) / 2, (1 + BOX_SHARE) / 2])]]
-    return low, high - low
+    running = np.cumsum(weights[order])
+    return values[order[np.searchsorted(running, running[-1] * np.array(shares))]]
 
 
-def _look_up(keys: NDArray[np.int64], counts: Floats, wanted: NDArray[np.int64]) -> Floats:
+def _look_up(keys: Keys, counts: Floats, wanted: Keys) -> Floats:
     rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     return np.where(keys[rows] == wanted, counts[rows], 0)

@@ -25,18 +25,23 @@ class Points:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def __getitem__(self, rows: Mask | Labels) -> Points:
-        return Points(self.xy[rows], self.weights[rows])
+    def __getitem__(self, kept: Mask) -> Points:
+        return Points(self.xy.compress(kept, axis=0), self.weights[kept])
 
     @cached_property
     def moments(self) -> Floats:
         """The rows weight × x and weight × y."""
         return np.multiply(self.xy.T, self.weights, order="C")
 
-    @property
+    @cached_property
     def count(self) -> float:
         """The number of observations: weights are counts, unless they average under one."""
         return max(float(self.weights.sum()), len(self))
+
+    @property
+    def counts(self) -> Floats:
+        """The weights as numbers of observations."""
+        return np.asarray(self.weights * (self.count / self.weights.sum()))
 
     @property
     def mean(self) -> Floats:
@@ -100,12 +105,16 @@ def merge_equal(xy: Floats, weights: Floats | None = None) -> tuple[Points, Labe
     >>> points.xy.tolist(), points.weights.tolist(), rows.tolist()
     ([[2.0, 3.0], [5.0, 1.0]], [1.0, 2.0], [1, 0, 1])
     """
-    # Ranks make one integer key, which sorts several times faster than pairs of floats.
-    xs, x_ranks = np.unique(xy[:, 0], return_inverse=True)
-    ys, y_ranks = np.unique(xy[:, 1], return_inverse=True)
-    keys, rows = np.unique(x_ranks * len(ys) + y_ranks, return_inverse=True)
-    distinct = np.column_stack([xs[keys // len(ys)], ys[keys % len(ys)]])
+    # Complex numbers sort by x and then y. A quick sort by x alone leaves them little to do.
+    order = np.argsort(xy[:, 0])
+    pairs = np.ascontiguousarray(xy, dtype=np.float64).view(np.complex128)[:, 0]
+    order = order[np.argsort(pairs[order], kind="stable")]
+    pairs = pairs[order]
+    new = np.concatenate([[True], pairs[1:] != pairs[:-1]])
+    rows = np.empty(len(xy), dtype=np.intp)
+    rows[order] = np.cumsum(new) - 1
+    distinct = pairs[new].view(np.float64).reshape(-1, 2)
     if weights is None:
-        return Points(distinct, np.bincount(rows).astype(np.float64)), rows
+        return Points(distinct, np.diff(np.flatnonzero(new), append=len(xy)).astype(float)), rows
     rising = np.argsort(weights)  # the rounding of a sum depends on the order of its terms
-    return Points(distinct, sums(rows[rising], weights[rising], len(keys))), rows
+    return Points(distinct, sums(rows[rising], weights[rising], len(distinct))), rows

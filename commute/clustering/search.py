@@ -12,6 +12,7 @@ SETTLE_ITERATIONS = 10  # before two partitions are compared
 MERGE_SHARE = 0.07  # of the clusters go in one round, so one at a time under 29
 SWAP_SHARE = 0.1  # of the clusters move in the first swap
 SWAP_GAIN = 0.001  # of the error; a swap that gains less is the last of its size
+CLEAR = 4.0  # in sharpness; sets of distinct groups lie above it, and cities at about 2
 
 
 def paper_start(points: Points) -> Floats:
@@ -73,22 +74,19 @@ class Search:
 
 def split(partition: Partition, count: int) -> Floats:
     """Give the centres after cutting in two the clusters that gain most, ``count`` at most."""
-    points, labels, k = partition.points, partition.labels, partition.k
-    centres = points.means(labels, k)[0]
-    halves, weights = points.means(labels + k * points.halves(centres, labels), 2 * k)
-    gains = _ward(weights[:k], weights[k:], squared_lengths(halves[:k] - halves[k:]))
+    halves, gains = _halves(partition)
     chosen = np.argsort(-gains, kind="stable")[:count]
     chosen = chosen[gains[chosen] > gains.max() / 8]  # the halves of the best may gain more
     centres = partition.centres.copy()
     centres[chosen] = halves[chosen]
-    return np.concatenate([centres, halves[chosen + k]])
+    return np.concatenate([centres, halves[chosen + partition.k]])
 
 
 def merge(partition: Partition, count: int) -> Floats:
     """Give the centres after joining the pairs that cost least, ``count`` at most."""
     centres = partition.centres.copy()
-    weights = np.bincount(partition.labels, partition.points.weights, partition.k) + 1e-100
-    partners, costs = _cheapest_partners(centres, weights)
+    weights = partition.weights + 1e-100
+    partners, costs = _cheapest_partners(partition)
     touched: set[int] = set()
     gone = []
     for a in np.argsort(costs, kind="stable")[: 2 * count - 1].tolist():
@@ -100,8 +98,28 @@ def merge(partition: Partition, count: int) -> Floats:
     return np.delete(centres, gone, axis=0)
 
 
-def _cheapest_partners(centres: Floats, weights: Floats) -> tuple[Labels, Floats]:
-    k = len(centres)
+def sharpness(partition: Partition) -> float:
+    """Give what the cheapest merges would cost over what the best splits would gain.
+
+    It is high when the clusters are distinct groups, and low when k is a matter of taste.
+    """
+    count = max(partition.k // 10, 1)
+    cost = np.sort(_cheapest_partners(partition)[1])[: 2 * count].mean()  # a pair is listed twice
+    gain = np.sort(_halves(partition)[1])[-count:].mean()
+    return float(cost / gain) if gain else np.inf
+
+
+def _halves(partition: Partition) -> tuple[Floats, Floats]:
+    """Give the centroids of all first halves and then all second, and the gain of each cut."""
+    points, labels, k = partition.points, partition.labels, partition.k
+    sides = points.halves(points.means(labels, k)[0], labels)
+    halves, weights = points.means(labels + k * sides, 2 * k)
+    return halves, _ward(weights[:k], weights[k:], squared_lengths(halves[:k] - halves[k:]))
+
+
+def _cheapest_partners(partition: Partition) -> tuple[Labels, Floats]:
+    """Give the cluster that each joins at least cost, and that cost."""
+    centres, weights, k = partition.centres, partition.weights, partition.k
     partners, costs = np.empty(k, dtype=np.intp), np.empty(k)
     step = BLOCK_DISTANCES // k + 1
     for start in range(0, k, step):

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from commute.clustering.estimator import KMeansEstimator, as_positions, check_count
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd
-from commute.clustering.points import Floats, Points
+from commute.clustering.points import Floats, Labels, Points
 from commute.errors import InputError
 
 
@@ -34,10 +34,11 @@ class StandardKMeans(KMeansEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def _fit(self, points: Points) -> Partition:
+    def _fit(self, points: Points) -> tuple[Partition, Labels]:
         check_count("n_clusters", self.n_clusters)
         check_count("max_iter", self.max_iter)
-        return lloyd(points, self._start(points), self.max_iter)
+        partition = lloyd(points, self._start(points), self.max_iter)
+        return partition, partition.labels
 
     def _start(self, points: Points) -> Floats:
         if isinstance(self.init, str):
