@@ -1,0 +1,97 @@
+"""Look up the position of each record's cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from commute.config import Cells
+from commute.errors import Doubt, InputError
+from commute.reading.columns import KNOWN, Finder
+from commute.reading.positions import Degrees, check_positions, read_positions
+from commute.reading.tables import label, read_with_header
+from commute.reading.values import fill_from, hash_text, to_numbers, to_text
+
+_SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are surveys of one mast
+
+
+@dataclass(frozen=True)
+class CellTable:
+    """The hash of each cell's key, and its WGS-84 position. A key has `parts` numbers."""
+
+    keys: NDArray[np.uint64]
+    lon: Degrees
+    lat: Degrees
+    parts: int
+
+    def locate(self, columns: Sequence[pl.Series]) -> tuple[Degrees, Degrees]:
+        """Give each record's position, which is NaN for an unknown cell."""
+        keys = _joined(columns)
+        rows = fill_from(self._rows(keys), keys, self._rows_when_tidied)
+        at = rows.fill_null(len(self.keys)).to_numpy()
+        return np.append(self.lon, np.nan)[at], np.append(self.lat, np.nan)[at]
+
+    def _rows(self, keys: pl.Series) -> pl.Series:
+        table = pl.DataFrame({"key": self.keys}).with_row_index("row")
+        wanted = pl.DataFrame({"key": hash_text(keys)})
+        return wanted.join(table, on="key", how="left", maintain_order="left")["row"]
+
+    def _rows_when_tidied(self, keys: pl.Series) -> pl.Series:
+        distinct = keys.unique()
+        return keys.replace_strict(distinct, self._rows(_tidy(distinct)), default=None)
+
+
+def _joined(columns: Sequence[pl.Series]) -> pl.Series:
+    texts = [column if column.dtype == pl.String else to_text(column) for column in columns]
+    return pl.select(pl.concat_str(texts, separator="-")).to_series() if texts[1:] else texts[0]
+
+
+def _tidy(keys: pl.Series) -> pl.Series:
+    """Write keys one way: `016789_0675`, `16789.0 - 675` and `16789-675` are one cell."""
+    keys = to_text(keys).str.normalize("NFKC").str.to_lowercase()
+    keys = keys.str.replace_all(r'[-_:/|,#"\s]+', "-").str.replace_all(r"\.0(-|$)", "$1")
+    return keys.str.replace_all(r"\b0+(\w)", "$1")
+
+
+def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
+    """Read a cell table. A cell listed at places far apart is left out."""
+    name = label(cells.path)
+    given = [*cells.columns.cell, cells.columns.lon, cells.columns.lat]
+    header, frame = read_with_header(cells.path, {*KNOWN, *filter(None, given)})
+    finder = Finder(header, name, "records.cells.columns")
+    cell = finder.cell(finder.given("cell", cells.columns.cell))
+    x, y = (
+        to_numbers(frame[finder.need(role, finder.given(role, getattr(cells.columns, role)))[0]])
+        for role in ("lon", "lat")
+    )
+    check_positions(x, y, datum, name, finder.section)
+    lon, lat = read_positions(x, y, datum)
+    keys = _tidy(_joined([frame[key] for key in cell]))
+    if keys.str.contains(r"^\d[.-]\d+e\+\d+$").any():
+        raise InputError(f"{name}: the cells were rounded by Excel. Export them again as text.")
+    listed = pl.DataFrame({"key": keys, "lon": lon, "lat": lat}).drop_nulls().drop_nans()
+    if listed.is_empty():
+        raise InputError(f"{name}: no row has a cell and a position. Check {finder.section}.")
+    position = pl.col("lon", "lat")
+    spread = pl.max_horizontal(position.max() - position.min())
+    table = listed.unique().group_by("key").agg(position.median(), spread=spread).sort("key")
+    sure = table.filter(pl.col("spread") <= _SAME_SITE_DEGREES)
+    parts = int(np.median(table["key"].str.count_matches("-").to_numpy())) + 1
+    found = CellTable(hash_text(sure["key"]), sure["lon"].to_numpy(), sure["lat"].to_numpy(), parts)
+    if sure.is_empty():
+        raise InputError(
+            f"{name}: every cell is listed at several places. Check {finder.section}.cell."
+        )
+    return found, [
+        _listed_twice(1 - sure.height / table.height)
+    ] if sure.height < table.height else []
+
+
+def _listed_twice(share: float) -> Doubt:
+    return Doubt(
+        f"The cell table lists {share:.1%} of its cells at places over 1 km apart. Their records "
+        "were dropped as unknown cells.",
+        f"基站表中有 {share:.1%} 的小区对应多个相距 1 公里以上的位置，相关记录已按未知小区剔除。",
+    )

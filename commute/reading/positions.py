@@ -1,0 +1,44 @@
+"""Read coordinates as WGS-84 degrees."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from commute.errors import InputError
+from commute.geo.datum import to_wgs84
+from commute.reading.values import to_numbers
+
+Degrees = NDArray[np.float64]
+
+
+def _on_earth(lon: Degrees, lat: Degrees) -> NDArray[np.bool_]:
+    return (np.abs(lon) <= 180) & (np.abs(lat) <= 90)
+
+
+def read_positions(x: pl.Series, y: pl.Series, datum: str) -> tuple[Degrees, Degrees]:
+    """Convert coordinates. The longitude is NaN where they are unreadable, impossible or (0, 0)."""
+    lon, lat = to_numbers(x).to_numpy(), to_numbers(y).to_numpy()
+    valid = (lon != 0) | (lat != 0)
+    if datum != "wgs84":
+        valid &= np.isfinite(lon + lat) if datum.startswith("EPSG") else _on_earth(lon, lat)
+        lon, lat = to_wgs84(np.where(valid, lon, 0), np.where(valid, lat, 0), datum)
+    valid &= _on_earth(lon, lat)
+    return lon if valid.all() else np.where(valid, lon, np.nan), lat
+
+
+def check_positions(x: pl.Series, y: pl.Series, datum: str, name: object, section: str) -> None:
+    """Stop when most coordinates are swapped, or are not degrees though the datum says so."""
+    lon, lat = to_numbers(x).to_numpy(), to_numbers(y).to_numpy()
+    given = np.isfinite(lon) & np.isfinite(lat) & ((lon != 0) | (lat != 0))
+    lon, lat = lon[given], lat[given]
+    if datum.startswith("EPSG") or _on_earth(lon, lat).sum() >= len(lon) / 2:
+        return
+    if _on_earth(lat, lon).mean() > 0.5:
+        raise InputError(
+            f"{name}: most latitudes lie beyond 90, so longitude and latitude seem to be swapped. "
+            f"Swap {section}.lon and {section}.lat."
+        )
+    raise InputError(
+        f"{name}: the coordinates are not degrees. If they are projected, set records.datum to "
+        f"their EPSG code. Otherwise check {section}.lon and {section}.lat."
+    )

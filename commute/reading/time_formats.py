@@ -1,0 +1,62 @@
+"""Tell the format of a time from its shape."""
+
+import re
+
+NUMBER = "unix"  # any time that is one number
+
+_DATES = {
+    r"\d{4}([-/.])\d\d?\1\d\d?": r"%Y\1%m\1%d",
+    r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
+    r"\d{8}": "%Y%m%d",
+    r"\d\d?([-/. ])[A-Za-z]{3,9}\1\d{4}": r"%d\1%B\1%Y",
+    r"[A-Za-z]{3,9} \d\d?(,?) \d{4}": r"%B %d\1 %Y",
+}
+DAY_AND_MONTH = r"(\d\d?)([-/.])(\d\d?)[-/.]\d{4}"
+_CLOCKS = {
+    r"\d\d?:\d\d?:\d\d?\.\d+": "%H:%M:%S%.f",
+    r"\d\d?:\d\d?:\d\d?": "%H:%M:%S",
+    r"\d\d?:\d\d?": "%H:%M",
+    r"\d{6}\.\d+": "%H%M%S%.f",
+    r"\d{6}": "%H%M%S",
+    r"\d\d?([时点])\d\d?分\d\d?秒": r"%H\1%M分%S秒",
+    r"\d\d?([时点])\d\d?分": r"%H\1%M分",
+}
+_ENDING = r"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:Z|UTC|GMT)?)(?P<offset>[+-]\d\d(?::?\d\d)?)?"
+
+
+def format_of(text: str, day_first: bool | None) -> str | None:
+    """Give the format of a date with a time of day, or None when it has no known one.
+
+    >>> format_of("2018/3/1 8:05", None), format_of("03/04/2024 08:05", None)
+    ('%Y/%m/%d %H:%M', None)
+    """
+    if re.fullmatch(r"\d+([.,]\d*)?([eE]\+?\d+)?", text):
+        return NUMBER
+    dates = dict(_DATES)
+    if day_first is not None:
+        dates[DAY_AND_MONTH] = r"%d\2%m\2%Y" if day_first else r"%m\2%d\2%Y"
+    date, text = _take(dates, text)
+    gap, text = _take({r"(T|_|,? ?)": r"\1"}, text)
+    clock, text = _take(_CLOCKS, text)
+    ending = re.fullmatch(_ENDING, text)
+    if not (date and clock and ending):
+        return None
+    if ending["half"]:
+        clock = clock.replace("%H", "%I") + ending["half"][:-2] + "%p"
+    return date + gap + clock + ending["zone"] + ("%#z" if ending["offset"] else "")
+
+
+def _take(forms: dict[str, str], text: str) -> tuple[str, str]:
+    for pattern, form in forms.items():
+        if match := re.match(pattern, text):
+            return match.expand(form), text[match.end() :]
+    return "", text
+
+
+def to_chrono(time_format: str) -> str:
+    """Translate a format of Python's strptime into the dialect of Polars."""
+    if time_format.lower() in ("%s", NUMBER) and time_format != "%S":
+        return NUMBER
+    for ours, theirs in {".%f": "%.f", "%f": "%3f", "%z": "%#z", "%:z": "%#z", "%b": "%B"}.items():
+        time_format = time_format.replace(ours, theirs)
+    return time_format
