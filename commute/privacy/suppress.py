@@ -1,0 +1,132 @@
+"""Choose the counts to hide: the small ones, and as few others as will cover them."""
+
+import numpy as np
+
+from commute.geo.arrays import Ints
+from commute.privacy import ledger as names
+from commute.privacy.inference import components, find_pinned, remainders
+from commute.privacy.ledger import NOWHERE, Ledger, Mask
+
+# What a planner can best do without comes first, after the flows between zones.
+_EXPENDABLE = (
+    (names.NO_WORKPLACE,),
+    (names.OUTFLOW, names.INFLOW),
+    (names.INTERNAL,),
+    (names.RESIDENTS, names.JOBS),
+    (names.HOME, names.WORK),
+)
+_RECONSIDERED_ENTRIES = 100_000  # bounds the search for needless hiding: trials times entries
+_RECONSIDERED_TRIALS = 40
+
+
+def is_small(counts: Ints, min_count: int) -> Mask:
+    """Tell the counts that may not be shown. Zero may be."""
+    return (counts > 0) & (counts < min_count)
+
+
+def suppress(ledger: Ledger, min_count: int) -> Mask:
+    """Tell which entries to hide, so that no sum leaves a small remainder and none is pinned."""
+    small = ledger.hideable & is_small(ledger.values, min_count)
+    if not small.any():
+        return small
+    cover = _Cover(ledger, min_count)
+    hidden = small.copy()
+    while len(more := cover.next_to_hide(hidden)):
+        hidden[more] = True
+    return cover.trimmed(hidden, small)
+
+
+class _Cover:
+    """The search for the further counts to hide."""
+
+    def __init__(self, ledger: Ledger, min_count: int) -> None:
+        self.ledger, self.min_count, self.hideable = ledger, min_count, ledger.hideable
+        # What the summary's totals and the zeros give away, however much is hidden.
+        self.hopeless = find_pinned(ledger, self.hideable).either
+        self.tier = np.zeros(len(ledger.values), np.int64)
+        self.size = ledger.values.copy()
+        for tier, kinds in enumerate(_EXPENDABLE, start=1):
+            entries = np.array([ledger.of[kind] for kind in kinds])
+            self.tier[entries] = tier
+            if len(kinds) > 1 and names.INFLOW not in kinds:  # lose both sides of one ratio
+                self.size[entries] = ledger.values[entries].sum(axis=0)
+
+    def next_to_hide(self, hidden: Mask) -> Ints:
+        """Give some entries that should be hidden as well, or none once the table is safe."""
+        if len(more := self._to_fill_remainders(hidden)):
+            return more
+        pinned = find_pinned(self.ledger, hidden)
+        spare = self.hideable & ~self.hopeless & ~hidden
+        more = np.empty(0, np.int64)
+        if (pinned.by_sums & ~self.hopeless).any():
+            more = self._to_close_cycles(hidden, pinned.by_sums, spare)
+        elif (pinned.by_status & ~self.hopeless).any():
+            more = self._to_offset_status(hidden, spare)
+        else:
+            return more
+        return more if len(more) else self._cheapest(np.flatnonzero(spare))
+
+    def trimmed(self, hidden: Mask, small: Mask) -> Mask:
+        """Show again whatever turns out not to be needed, the most valued first."""
+        extra = np.flatnonzero(hidden & ~small)
+        extra = extra[np.lexsort((self.size[extra], self.tier[extra]))][::-1]
+        for entry in extra[: min(_RECONSIDERED_TRIALS, _RECONSIDERED_ENTRIES // len(hidden))]:
+            trial = hidden.copy()
+            trial[entry] = False
+            if not hidden[entry] or len(self._to_fill_remainders(trial)):
+                continue
+            trial &= ~find_pinned(self.ledger, trial).either | self.hopeless
+            if trial[small].all() and not len(self.next_to_hide(trial)):
+                hidden = trial
+        return hidden
+
+    def _to_fill_remainders(self, hidden: Mask) -> Ints:
+        """Take one more part of each sum whose hidden parts add up to a small count."""
+        for parent in self.ledger.sums:
+            owner, left = remainders(self.ledger.values, parent, hidden)
+            short = is_small(left, self.min_count)
+            parts = np.flatnonzero(self.hideable & ~hidden & short[owner] & (owner != NOWHERE))
+            if len(parts):
+                return self._cheapest(parts, owner[parts])
+        return np.empty(0, np.int64)
+
+    def _to_close_cycles(self, hidden: Mask, pinned: Mask, spare: Mask) -> Ints:
+        """Extend each dead end of the hidden network by an edge, if possible back into it."""
+        tail, head, size = self.ledger.tail, self.ledger.head, len(hidden)
+        blob = components(tail[hidden & ~pinned], head[hidden & ~pinned], size)
+        pinned = pinned & ~self.hopeless
+        tree = components(blob[tail[pinned]], blob[head[pinned]], size)
+        degree = np.bincount(np.r_[blob[tail[pinned]], blob[head[pinned]]], minlength=size)
+        # The largest end of each tree waits for the others to reach it.
+        ends = np.flatnonzero(degree == 1)
+        waiting = _first_of_each(tree[ends], -np.bincount(blob)[ends])
+        edges = np.flatnonzero(spare & (blob[tail] != blob[head]))
+        edges, near, far = (
+            np.r_[edges, edges],
+            blob[np.r_[tail[edges], head[edges]]],
+            blob[np.r_[head[edges], tail[edges]]],
+        )
+        for growing in (np.delete(ends, waiting), np.flatnonzero(degree)):
+            if (usable := np.isin(near, growing)).any():
+                break
+        edges, near, far = edges[usable], near[usable], far[usable]
+        strays = (tree[near] != tree[far]).astype(np.int64) + (degree[far] == 0)
+        return edges[_first_of_each(near, self.tier[edges], strays, self.size[edges])]
+
+    def _to_offset_status(self, hidden: Mask, spare: Mask) -> Ints:
+        """Open the people with no workplace in one more zone, where that costs least."""
+        of = self.ledger.of
+        zones = np.flatnonzero(spare[of[names.NO_WORKPLACE]])
+        shown = sum(~hidden[of[kind][zones]] for kind in names.COUNTS)
+        best = _first_of_each(np.zeros_like(zones), shown, self.size[of[names.RESIDENTS][zones]])
+        return of[names.NO_WORKPLACE][zones[best]]
+
+    def _cheapest(self, entries: Ints, groups: Ints | None = None) -> Ints:
+        groups = np.zeros_like(entries) if groups is None else groups
+        return entries[_first_of_each(groups, self.tier[entries], self.size[entries])]
+
+
+def _first_of_each(groups: Ints, *keys: Ints | int) -> Ints:
+    """Give the position of the least member of each group, by the first key that differs."""
+    order = np.lexsort((*keys[::-1], groups))
+    return order[np.unique(groups[order], return_index=True)[1]]

@@ -1,0 +1,1 @@
+"""The output files, and the folder that holds them."""

@@ -1,0 +1,59 @@
+"""Tables, the summary and map layers as the bytes of their files."""
+
+import io
+import json
+import math
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import polars as pl
+
+DECIMALS = 6  # a tenth of a metre, in degrees
+_FORMULA = r"^'*\s*[=+\-@]"
+_NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Write UTF-8 with a BOM, for Excel. Text that it would run as a formula gains a `'`."""
+    frame = pl.from_pandas(table).with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+    text = pl.col(pl.String)
+    runs = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    file = io.BytesIO()
+    frame.with_columns(
+        pl.when(runs).then(text.str.replace("^", "'")).otherwise(text),
+        pl.col(pl.Float64).round(DECIMALS),
+    ).write_csv(file, include_bom=True, float_scientific=False)
+    return file.getvalue()
+
+
+def json_bytes(content: dict[str, Any]) -> bytes:
+    """Write strict JSON, in which an undefined figure is null."""
+    text = json.dumps(_plain(content), ensure_ascii=False, indent=2, allow_nan=False)
+    return f"{text}\n".encode(errors="replace")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return _plain(value.item())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def geopackage_bytes(layers: dict[str, tuple[gpd.GeoDataFrame, str]]) -> bytes:
+    """Write layers, each with its type of geometry, so that an empty one has a type too."""
+    import tempfile
+    from pathlib import Path
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "layers.gpkg")
+        for name, (layer, kind) in layers.items():
+            layer.to_file(
+                path, layer=name, geometry_type=kind, promote_to_multi=kind.startswith("Multi"),
+                index=False, VERSION="1.3",
+            )  # fmt: skip
+        return path.read_bytes()
