@@ -1,83 +1,130 @@
-"""Each person's anchors, from their own records alone."""
+"""Each person's anchors and first status, from their own records alone."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from commute.anchors import choose, residence
 from commute.anchors.calendar import Calendar
-from commute.anchors.choose import choose
-from commute.anchors.places import pool_sites
-from commute.anchors.positions import locate
+from commute.anchors.places import ELSEWHERE, pool_sites
+from commute.anchors.positions import position
 from commute.anchors.rules import RULES, Rules
 from commute.anchors.samples import take_samples
 from commute.anchors.sites import find_sites
+from commute.anchors.statuses import as_statuses, first_that_holds
 from commute.anchors.timetable import Part, Timetable
-from commute.anchors.visits import schedule
+from commute.anchors.visits import attendance, hours_by_part, hours_held, schedule
 from commute.people import Status
 from commute.rows import Tracks
-from commute.windows import DAY_S, SLEEP, WORK, Window
+from commute.windows import SLEEP, WORK, Window
+
+# People are taken in groups of about this size, whose tables fit the processor's cache.
+_GROUP_RECORDS = 200_000
+_GROUP_PEOPLE = 4096
 
 
 def find_anchors(
     tracks: Tracks, calendar: Calendar, work: Window, sleep: Window, rules: Rules = RULES
 ) -> pd.DataFrame:
-    timetable = Timetable.lay(calendar, work, sleep, rules.evening_h)
-    samples = take_samples(tracks, rules)
-    sites = find_sites(samples, rules)
-    place = pool_sites(samples, sites, rules)
-    visits = schedule(samples, place[sites.of_sample], timetable)
-    seen, home, by_day, by_night, day_place = choose(visits, timetable, rules)
-    date = samples.seconds // DAY_S
-    new = np.r_[True, date[1:] != date[:-1]]
-    new[samples.starts[:-1]] = True
-    dates = np.add.reduceat(new, samples.starts[:-1], dtype=np.int64)
-    need = max(
-        min(rules.resident_days, rules.resident_share * calendar.n_dates),
-        rules.resident_floor_share * calendar.n_dates,
-    )
-    h = locate(sites, place, home, rules)
-    w = locate(sites, place, np.where(by_day >= 0, by_day, by_night), rules)
-    d = locate(sites, place, day_place, rules)
-    total = seen.sum(axis=0)
-    names = list(Status)
-    status = np.select(
-        [
-            total < rules.min_hours,
-            dates < need,
-            by_day >= 0,
-            by_night >= 0,
-            (dates >= rules.stationary_days) & (h.core_s >= total * 3600 - 1),
-        ],
-        [
-            names.index(s)
-            for s in (
-                Status.TOO_LITTLE_DATA,
-                Status.VISITOR,
-                Status.COMMUTER,
-                Status.NIGHT_SHIFT,
-                Status.STATIONARY_DEVICE,
-            )
-        ],
-        names.index(Status.NO_WORKPLACE),
-    )
-    cov = timetable.covered_h.sum(axis=0)
-    return pd.DataFrame(
-        {
-            "status": pd.Categorical.from_codes(status, [s.value for s in Status]),
-            "home_lon": h.lon,
-            "home_lat": h.lat,
-            "work_lon": w.lon,
-            "work_lat": w.lat,
-            "day_lon": d.lon,
-            "day_lat": d.lat,
-            **{f"seen_{p.name.lower()}": seen[p] for p in Part},
-            **{f"held_{p.name.lower()}": cov[p] for p in Part},
-        },
-        index=pd.Index(tracks.user, name="user"),
-    )
+    """Give the table of people, by user, with the evidence that `settle` needs to finish it.
+
+    The evidence is:
+
+    - `seen_*_h` and `held_*_h`: for each part of the week, the hours in which the person was seen,
+      and those that the data holds from their first day to their last.
+    - `day_lon`, `day_lat`: the best attended place by day, home or not. `day_stay_h` is its hours
+      in the work window for each day attended.
+    - `home_between_h`: the hours at home between the windows.
+    - `returns`: seen over a span of enough dates for a resident.
+    """
+    if len(tracks.user) == 0:
+        return _one_record().iloc[:0]
+    timetable = Timetable.lay(calendar, work, sleep)
+    groups = [_describe(group, calendar, timetable, rules) for group in _groups(tracks)]
+    columns = {name: np.concatenate([group[name] for group in groups]) for name in groups[0]}
+    columns["status"] = as_statuses(columns["status"])
+    return pd.DataFrame(columns, index=pd.Index(tracks.user, name="user"))
 
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
+    _one_record()
+
+
+def _describe(
+    tracks: Tracks, calendar: Calendar, timetable: Timetable, rules: Rules
+) -> dict[str, NDArray[Any]]:
+    samples = take_samples(tracks, rules)
+    sites = find_sites(samples, rules)
+    place = pool_sites(samples, sites, rules)
+    visits = schedule(samples, place[sites.of_sample], timetable)
+    seen_h, hours = hours_by_part(visits, rules)
+    held_h = hours_held(visits, timetable)
+    by_day, by_night = (
+        attendance(visits, part, timetable, rules) for part in (Part.WORK, Part.NIGHT)
+    )
+
+    home = choose.choose_home(hours, held_h, rules)
+    day_job = choose.choose_day_job(hours, by_day, home, rules)
+    night_job = choose.choose_night_job(hours, by_night, home, rules)
+    job = np.where(day_job != ELSEWHERE, day_job, night_job)
+    day_place = choose.best_attended(by_day, hours[Part.WORK])
+    at_home, at_work, at_day = (
+        position(sites, place, one, rules) for one in (home, job, day_place)
+    )
+
+    dates = residence.count_dates(samples, calendar)
+    enough_days = residence.resident_days(calendar.n_dates, rules)
+    status = first_that_holds(
+        (Status.TOO_LITTLE_DATA, seen_h.sum(axis=0) < rules.min_seen_h),
+        (Status.VISITOR, ~residence.stays_long(dates, calendar.n_dates, rules)),
+        (Status.TOO_LITTLE_DATA, dates.seen < enough_days),
+        (Status.COMMUTER, day_job != ELSEWHERE),
+        (Status.NIGHT_SHIFT, night_job != ELSEWHERE),
+        (
+            Status.STATIONARY_DEVICE,
+            residence.is_device(dates, sites, visits, at_home.n_sites, rules),
+        ),
+        (Status.NO_WORKPLACE, True),
+    )
+    person = np.arange(len(home))
+    stay_h = hours[Part.WORK, person, day_place] / np.maximum(by_day.days[person, day_place], 1)
+    return {
+        "status": status,
+        "home_lon": at_home.lon,
+        "home_lat": at_home.lat,
+        "work_lon": at_work.lon,
+        "work_lat": at_work.lat,
+        "day_lon": at_day.lon,
+        "day_lat": at_day.lat,
+        "day_stay_h": np.where(day_place != ELSEWHERE, stay_h, np.nan).astype(np.float32),
+        "home_between_h": hours[Part.BETWEEN, person, home].astype(np.float32),
+        "returns": dates.span >= enough_days,
+        **{part.column("seen"): seen_h[part].astype(np.float32) for part in Part},
+        **{part.column("held"): held_h[part].astype(np.float32) for part in Part},
+    }
+
+
+def _groups(tracks: Tracks) -> Iterator[Tracks]:
+    starts = tracks.starts
+    group = starts[:-1] // _GROUP_RECORDS + np.arange(len(tracks.user)) // _GROUP_PEOPLE
+    for first, end in pairwise([0, *np.flatnonzero(np.diff(group)) + 1, len(group)]):
+        rows = slice(starts[first], starts[end])
+        yield Tracks(
+            tracks.user[first:end],
+            starts[first : end + 1] - starts[first],
+            tracks.seconds[rows],
+            tracks.lon[rows],
+            tracks.lat[rows],
+        )
+
+
+def _one_record() -> pd.DataFrame:
     zero = np.zeros(1, np.int32)
     tracks = Tracks(np.zeros(1, np.uint64), np.arange(2), np.zeros(1, np.uint32), zero, zero)
-    find_anchors(tracks, Calendar(0, np.ones(1, bool), np.ones((1, 24), bool)), WORK, SLEEP)
+    calendar = Calendar(0, np.ones(1, np.bool_), np.ones((1, 24), np.bool_))
+    return find_anchors(tracks, calendar, WORK, SLEEP)

@@ -9,47 +9,43 @@ from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
 from commute.windows import HOUR_S
 
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
-def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> NDArray[np.int64]:
-    """Give each site's place, numbered from 0 for each person, or -1 past the last place.
+ELSEWHERE = -1
 
-    Sites are taken busiest first. One joins an earlier place when the samples just before and
-    after its own are often there. Distance alone is not enough: two near sites that split cleanly
-    into day and night are a home and a workplace.
+# The columns of the table of one person's places, as it grows.
+_X, _Y, _WEIGHT, _WEIGHT_AROUND, _LINKS = range(5)
+
+
+def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
+    """Give each site's place, numbered from 0 for each person, or ELSEWHERE past the last one.
+
+    A site's links are the samples just before and after its own. Sites are taken busiest first,
+    and each joins the earlier place that its links lead to, or else founds one. Distance alone is
+    not enough: two near sites that split cleanly into day and night are a home and a workplace.
     """
-    link_starts = np.zeros(len(sites.person) + 1, np.int64)
-    np.cumsum(2 * np.bincount(sites.of_sample, minlength=len(sites.person)), out=link_starts[1:])
-    link_ends, links = link_starts[:-1].copy(), np.empty(link_starts[-1], np.int32)
+    room = 2 * np.bincount(sites.of_sample)
+    link_starts = room.cumsum() - room
+    link_ends, links = link_starts.copy(), np.empty(room.sum(), np.int32)
     gap_s = int(rules.link_gap_h * HOUR_S)
     _link(samples.starts, samples.seconds, sites.of_sample, gap_s, link_ends, links)
 
-    place = np.full(len(sites.person), -1, np.int64)
-    founders, tally = np.zeros((2, int(rules.max_places)), np.int64)
-    limits = (
-        rules.near_m,
-        rules.near_share,
-        rules.far_m,
-        rules.far_share,
-        rules.min_links,
-        rules.x,
-    )
-    x, y = sites.metres()
+    place = np.full(len(room), ELSEWHERE, np.int64)
+    table = np.zeros((int(rules.max_places), 5))
+    reach = (float(rules.near_m), float(rules.far_m))
+    shares = (float(rules.near_share), float(rules.far_share), float(rules.doubtful_links))
     _pool(
-        sites.starts, x, y, link_starts, link_ends, links, np.array(limits, float), founders, tally, place
+        sites.starts, sites.x_m, sites.y_m, sites.weight_s, link_starts, link_ends, links,
+        reach, shares, table, place,
     )  # fmt: skip
     return place
 
 
 @kernel
 def _link(
-    starts: NDArray[np.int64],
-    seconds: NDArray[np.int64],
-    site: NDArray[np.int64],
-    gap_s: int,
-    link_ends: NDArray[np.int64],
-    links: NDArray[np.int32],
+    starts: Ints, seconds: Ints, site: Ints, gap_s: int, link_ends: Ints, links: NDArray[np.int32]
 ) -> None:
-    """List, for each site, the sites of the samples just before and after its own."""
     for person in range(len(starts) - 1):
         for i in range(starts[person] + 1, starts[person + 1]):
             if seconds[i] - seconds[i - 1] <= gap_s:
@@ -62,46 +58,63 @@ def _link(
 
 @kernel
 def _pool(
-    starts: NDArray[np.int64],
-    x: NDArray[np.float64],
-    y: NDArray[np.float64],
-    link_starts: NDArray[np.int64],
-    link_ends: NDArray[np.int64],
+    starts: Ints,
+    x: Floats,
+    y: Floats,
+    weight_s: Ints,
+    link_starts: Ints,
+    link_ends: Ints,
     links: NDArray[np.int32],
-    limits: NDArray[np.float64],
-    founders: NDArray[np.int64],
-    tally: NDArray[np.int64],
-    place: NDArray[np.int64],
+    reach: tuple[float, float],
+    shares: tuple[float, float, float],
+    table: Floats,
+    place: Ints,
 ) -> None:
-    near_m, near_share, far_m, far_share, min_links = (
-        limits[0],
-        limits[1],
-        limits[2],
-        limits[3],
-        limits[4],
-    )
     for person in range(len(starts) - 1):
-        n_places = 0
-        for site in range(starts[person], starts[person + 1]):
-            n_links = link_ends[site] - link_starts[site]
-            n2 = 0
-            for link in range(link_starts[site], link_ends[site]):
-                if links[link] <= site:
-                    n2 += 1
-                if place[links[link]] >= 0:
-                    tally[place[links[link]]] += 1
-            if limits[5] == 0:
-                n2 = n_links
-            most = -1
+        n_places, end = 0, starts[person + 1]
+        for site in range(starts[person], end):
             for p in range(n_places):
-                gap_m = ((x[site] - x[founders[p]]) ** 2 + (y[site] - y[founders[p]]) ** 2) ** 0.5
-                if gap_m <= near_m:
-                    joins = n_links < min_links or tally[p] >= near_share * n2
-                else:
-                    joins = gap_m <= far_m and tally[p] > far_share * n2
-                if joins and tally[p] > most:
-                    place[site], most = p, tally[p]
-                tally[p] = 0
-            if most < 0 and n_places < len(founders):
-                place[site], founders[n_places] = n_places, site
-                n_places += 1
+                table[p, _LINKS] = 0
+            for link in range(link_starts[site], link_ends[site]):
+                if place[links[link]] != ELSEWHERE:
+                    table[place[links[link]], _LINKS] += 1
+            n_links = link_ends[site] - link_starts[site]
+            p = _place_to_join(table, n_places, x[site], y[site], n_links, reach, shares)
+            if p == ELSEWHERE and n_places < len(table):
+                p, n_places = n_places, n_places + 1
+                table[p, _X], table[p, _Y] = x[site], y[site]
+                table[p, _WEIGHT] = table[p, _WEIGHT_AROUND] = 0
+                for other in range(site, end):
+                    if (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= reach[0] ** 2:
+                        table[p, _WEIGHT_AROUND] += weight_s[other]
+            if p != ELSEWHERE:
+                place[site] = p
+                table[p, _WEIGHT] += weight_s[site]
+
+
+@kernel
+def _place_to_join(
+    table: Floats,
+    n_places: int,
+    x: float,
+    y: float,
+    n_links: int,
+    reach: tuple[float, float],
+    shares: tuple[float, float, float],
+) -> int:
+    """A near site joins unless its links tell against it, and a far one only if they tell for it.
+
+    Were all the sites around one place, links would lead to each by its share of their time.
+    """
+    (near_m, far_m), (near_share, far_share, doubtful) = reach, shares
+    chosen, most = ELSEWHERE, -1.0
+    for p in range(n_places):
+        square_m2, found = (x - table[p, _X]) ** 2 + (y - table[p, _Y]) ** 2, table[p, _LINKS]
+        if square_m2 <= near_m**2:
+            by_chance = n_links * min(1.0, table[p, _WEIGHT] / table[p, _WEIGHT_AROUND])
+            joins = found + doubtful >= near_share * by_chance
+        else:
+            joins = square_m2 <= far_m**2 and found - doubtful > far_share * n_links
+        if joins and found > most:
+            chosen, most = p, found
+    return chosen

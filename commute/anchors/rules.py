@@ -1,46 +1,69 @@
-"""Every threshold of the anchor rules, each with its unit and its reason."""
+"""Every threshold of the anchor rules, each with its unit and its reason.
+
+`pipelines/anchor_sensitivity.py` moves each one by 30% either way.
+"""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Rules:
-    sample_gap_min: float = 20
-    sample_reach_min: float = 30
-    site_microdegrees: float = 1000
-    max_places: float = 16
-    link_gap_h: float = 2
-    near_m: float = 1000
-    near_share: float = 0.15
-    far_m: float = 8000
-    far_share: float = 0.33
-    min_links: float = 10
-    core_spread: float = 2
-    power: float = 1
-    evening_h: float = 4
-    resident_days: float = 7
-    resident_share: float = 0.5
-    resident_floor_share: float = 0.05
-    min_hours: float = 3
-    stationary_days: float = 21
-    home_sleep_share: float = 0.1
-    sleep_weight: float = 1
-    home_between_share: float = 2
-    attended_share: float = 0.5
-    shift_h: float = 5
-    span_days: float = 20
-    regular_share: float = 0.2
-    regular_days: float = 2
-    second_home_share: float = 0.15
-    night_day_share: float = 0.15
-    contrast: float = 0
-    absent_level: float = 1 / 3
-    away_level: float = 0.5
-    missing_h: float = 12
-    doubt_share: float = 0.05
-    x: float = 0
-    y: float = 0
-    z: float = 0
+    """A share runs from 0 to 1. A level is a share of what a usual phone shows in those hours."""
+
+    # Samples and sites.
+    sample_gap_min: float = 20  # closer records repeat each other; passive updates are 55 apart
+    sample_reach_min: float = 30  # to either side, so that a lone record stands for an hour
+    site_microdegrees: float = 1000  # about 100 m: above GPS scatter, below the tower spacing
+
+    # Places.
+    max_places: float = 16  # a person's anchors are among their busiest places
+    link_gap_h: float = 3  # samples further apart say nothing about bouncing
+    near_m: float = 1000  # 99% of a city's serving towers are this near the phone
+    near_share: float = 0.5  # of the links that chance would give the sites of one place
+    far_m: float = 8000  # the reach of a rural tower
+    far_share: float = 1 / 3  # of a site's links; a stay of over three hours gives fewer
+    doubtful_links: float = 1  # so many links may be luck, for a far site or against a near one
+    core_spread: float = 2  # times the gap between the two busiest sites: the local tower spacing
+    weight_power: float = 0.85  # of a site's time; the strongest tower is often not the nearest
+
+    # Who is counted.
+    min_seen_h: float = 3  # less cannot show both a night and a day
+    resident_days: float = 7  # seen on so many days; visitors who return are seen on fewer
+    resident_short_share: float = 0.5  # of the dates, if that is fewer days: a short period
+    resident_long_share: float = 0.05  # of the dates, if that is more: visits add up over a year
+    resident_span_days: float = 14  # from first to last seen; few holidays last two weeks
+    resident_span_share: float = 2 / 3  # of the dates, if that is fewer days
+    device_days: float = 21  # people go out within three weeks
+    device_silent_days: float = 7  # a device reports steadily, give or take an outage
+    device_silent_share: float = 0.1  # of its days, if that is more; people fall silent oftener
+    device_outing_share: float = 0.01  # of its hours may fall by chance at sites unseen by night
+
+    # Home.
+    home_sleep_share: float = 0.1  # of the sleep window; a night worker is home on rest nights
+    home_between_share: float = 0.8  # of all hours between the windows: more than any job takes
+    sleep_weight: float = 0.5  # of a waking hour off work, since a night shift fills the window
+
+    # Workplace.
+    attended_share: float = 0.5  # of a day's observed window
+    shift_h: float = 5  # or a stay this long that touches the window: an early or late shift
+    span_days: float = 20  # four working weeks; people change jobs within a long period
+    regular_share: float = 0.15  # of the span's days, beyond the first: about once a week
+    second_home_share: float = 0.15  # of a place's hours in the other window; a job has fewer
+    work_contrast: float = 2  # times its share of the hours off work; a tower of home's has 1
+    night_shift_share: float = 0.5  # of the top place's working nights; fewer are nights away
+
+    # The edge of the data.
+    absent_level: float = 1 / 3  # of a person's own level in other hours: clearly elsewhere
+    away_level: float = 0.5  # likewise, but only probably: a part-timer is away for half the time
+    steady_level: float = 0.75  # on rest nights; a phone switched off at night falls short of it
+    nightless_level: float = 0.1  # in the sleep window: hardly ever here at night
+    missing_h: float = 15  # of expected records; a phone may be silent for less by chance
+    job_stay_h: float = 2.5  # on an attended day; errands and journeys take less
+    own_home_level: float = 0.2  # between the windows at a place apart from work: two hours a day
+    edge_share: float = 0.1  # of people clearly cross the edge: then the unclear ones do too
+    faint_quantile: float = 0.1  # of commuters, by their level at home: a faint but real resident
+    faint_share: float = 0.7  # of that resident's level; a home seen less lies beyond the edge
+    unclear_share: float = 0.05  # of people; so many in doubt can move a ratio visibly
 
 
 RULES = Rules()

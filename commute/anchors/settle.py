@@ -1,11 +1,98 @@
-"""Decisions that need everybody at once."""
+"""The decisions that need everybody at once, and the doubts that remain after them."""
 
 import numpy as np
-from commute.anchors.rules import RULES
-from commute.people import ANCHOR_COLUMNS, EXCLUDED
+import pandas as pd
+
+from commute.anchors.calendar import Calendar
+from commute.anchors.edge import Crossing, Evidence, Flags
+from commute.anchors.rules import RULES, Rules
+from commute.anchors.statuses import as_statuses, first_that_holds, has
+from commute.errors import Doubt
+from commute.people import COUNTED, EXCLUDED, Status
 
 
-def settle(people, calendar, rules=RULES):
-    people = people[["status", *ANCHOR_COLUMNS]].copy()
-    people.loc[people["status"].isin(EXCLUDED), list(ANCHOR_COLUMNS)] = np.nan
-    return people, []
+def settle(
+    people: pd.DataFrame, calendar: Calendar, rules: Rules = RULES
+) -> tuple[pd.DataFrame, list[Doubt]]:
+    """Finish the table that `find_anchors` began: say who commutes in, out or passes through.
+
+    One person's silence may be a quiet phone. But where many clearly cross the edge of the data,
+    the data has an edge, and those who look like them are taken to cross it too.
+    """
+    evidence = Evidence(people, rules)
+    clear, probable = evidence.clear(), evidence.probable()
+    present = ~has(people, Status.VISITOR, Status.TOO_LITTLE_DATA) | clear.commutes
+    doubts = _period_doubts(calendar, rules)
+    if _share(clear.commutes, present) >= rules.edge_share:
+        settled = _apply(people, probable)
+        crossing = _share(has(settled, Status.INBOUND, Status.OUTBOUND), has(settled, *COUNTED))
+        return settled, [*doubts, _has_edge(crossing)]
+    settled = _apply(people, clear)
+    unclear = _share(probable.commutes & ~clear.commutes, has(settled, *COUNTED))
+    return settled, [*doubts, _unclear(unclear)] if unclear >= rules.unclear_share else doubts
+
+
+def _apply(people: pd.DataFrame, crossing: Crossing) -> pd.DataFrame:
+    inbound = crossing.in_by_day | crossing.in_by_night
+    codes = first_that_holds(
+        (Status.INBOUND, inbound),
+        (Status.VISITOR, crossing.passing & has(people, *COUNTED)),
+        (Status.OUTBOUND, crossing.out),
+        *((status, has(people, status)) for status in Status),
+    )
+    settled = pd.DataFrame({"status": as_statuses(codes)}, index=people.index)
+    has_home = ~has(settled, Status.INBOUND, *EXCLUDED)
+    for axis in ("lon", "lat"):
+        settled[f"home_{axis}"] = people[f"home_{axis}"].where(has_home)
+    # The job of someone seen by night alone is the place that looked like their home.
+    cases = [crossing.in_by_day, inbound, has(settled, Status.COMMUTER, Status.NIGHT_SHIFT)]
+    for axis in ("lon", "lat"):
+        places = [people[f"{place}_{axis}"] for place in ("day", "home", "work")]
+        settled[f"work_{axis}"] = np.select(cases, places, np.nan)
+    return settled
+
+
+def _share(flags: Flags, among: Flags) -> float:
+    return int((flags & among).sum()) / max(int(among.sum()), 1)
+
+
+def _period_doubts(calendar: Calendar, rules: Rules) -> list[Doubt]:
+    doubts = []
+    if calendar.n_dates < rules.resident_days:
+        doubts.append(
+            Doubt(
+                "The records cover less than a week, so some visitors pass for residents and "
+                "some errands for jobs. Two weeks or more give firmer figures.",
+                "记录不足一周，部分访客会被当作居民，部分外出办事会被当作上班。两周以上的数据更可靠。",
+            )
+        )
+    if calendar.working[calendar.covered.any(axis=1)].all():
+        doubts.append(
+            Doubt(
+                "The records hold no rest day, so a night worker's home and workplace may be "
+                "swapped, and commuters from outside are harder to tell from quiet phones.",
+                "记录中没有休息日，夜班人员的居住地与工作地可能被对调，"
+                "跨界通勤者也较难与夜间静默的手机区分。",
+            )
+        )
+    return doubts
+
+
+def _has_edge(share: float) -> Doubt:
+    return Doubt(
+        f"The records stop at the edge of the area: about {share:.0%} of the people commute "
+        "across it, and count on one side alone. Their commutes have no known length, so the "
+        "distances shown are too short for the area as a whole.",
+        f"记录止于区域边界：约 {share:.0%} 的人跨界通勤，只计入居住或就业一侧。"
+        "他们的通勤距离未知，因此所示距离低于全区域的实际水平。",
+    )
+
+
+def _unclear(share: float) -> Doubt:
+    return Doubt(
+        f"For about {share:.0%} of the people, the records cannot tell a quiet phone from a "
+        "commute across the edge of the data. They count as living and working where they are "
+        "seen, which may pull the ratios towards 1.",
+        f"约 {share:.0%} 的人无法判断是手机静默还是跨界通勤，现按其出现的位置计入居住和就业，"
+        "职住比可能因此偏向 1。",
+    )

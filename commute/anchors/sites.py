@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from commute.anchors.kernel import kernel
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
+from commute.rows import MICRODEGREES
 
 METRES_PER_MICRODEGREE = 0.111195
 
@@ -20,12 +21,9 @@ class Sites(NamedTuple):
     weight_s: NDArray[np.int64]
     lon: NDArray[np.float64]  # microdegrees
     lat: NDArray[np.float64]
+    x_m: NDArray[np.float64]  # fit for short distances between one person's sites
+    y_m: NDArray[np.float64]
     of_sample: NDArray[np.int64]
-
-    def metres(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Give positions east and north, fit for short distances between one person's sites."""
-        shrink = np.cos(np.radians(self.lat[self.starts[self.person]] / 1e6))
-        return self.lon * shrink * METRES_PER_MICRODEGREE, self.lat * METRES_PER_MICRODEGREE
 
 
 def find_sites(samples: Samples, rules: Rules) -> Sites:
@@ -42,8 +40,11 @@ def find_sites(samples: Samples, rules: Rules) -> Sites:
     order = np.argsort((person << 32) - sums[:, 0], kind="stable")
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
-    weight_s, lon, lat = (sums[order, column] for column in range(3))
-    return Sites(starts, person, weight_s, lon / weight_s, lat / weight_s, rank[of_sample])
+    weight_s = sums[order, 0]
+    lon, lat = sums[order, 1] / weight_s, sums[order, 2] / weight_s
+    shrink = np.cos(np.radians(lat[starts[:-1]] / MICRODEGREES))[person]
+    x_m, y_m = lon * shrink * METRES_PER_MICRODEGREE, lat * METRES_PER_MICRODEGREE
+    return Sites(starts, person, weight_s, lon, lat, x_m, y_m, rank[of_sample])
 
 
 @kernel

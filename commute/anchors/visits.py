@@ -11,55 +11,74 @@ from commute.anchors.samples import Samples
 from commute.anchors.timetable import MINUTE_S, Part, Timetable
 from commute.windows import DAY_S, HOUR_S
 
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+# The rows of the table of one person's places, as the days go by.
+_INSIDE_S, _WHOLE_S, _OLDEST = range(3)
+
 
 class Visits(NamedTuple):
-    """Samples, placed in the timetable. Column ``max_places`` stands for everywhere else."""
+    """Samples, each with its place and with its day and part in the timetable."""
 
-    starts: NDArray[np.int64]
-    place: NDArray[np.int64]
+    starts: Ints
+    place: Ints
     weight_s: NDArray[np.int32]
     day: NDArray[np.int32]
     part: NDArray[np.uint8]
 
 
-def schedule(samples: Samples, place: NDArray[np.int64], timetable: Timetable) -> Visits:
+class Attendance(NamedTuple):
+    """By [person, place]: the days attended in one window, and whether that is regular."""
+
+    days: Ints
+    regular: NDArray[np.bool_]
+
+
+def schedule(samples: Samples, place: Ints, timetable: Timetable) -> Visits:
+    """Set each sample, with its place, in the timetable."""
     minute = ((samples.seconds - timetable.start_s) // MINUTE_S).astype(np.int32)
-    day = minute // 1440
-    part = timetable.part.ravel()[minute + (timetable.working[day] - day) * 1440]
+    day = minute // (DAY_S // MINUTE_S)
+    part = timetable.part[timetable.working].take(minute)
     return Visits(samples.starts, place, samples.weight_s, day, part)
 
 
-def hours_by_part(visits: Visits, rules: Rules) -> NDArray[np.float64]:
-    """Give the hours by [part, person, place]. The last place stands for everywhere else."""
+def hours_by_part(visits: Visits, rules: Rules) -> tuple[Floats, Floats]:
+    """Give the hours seen by [part, person], and the hours at places by [part, person, place]."""
+    # The spare last place takes ELSEWHERE, which is -1.
     seconds = np.zeros((len(Part), len(visits.starts) - 1, int(rules.max_places) + 1), np.int32)
     _add_time(visits.starts, visits.place, visits.weight_s, visits.part, seconds)
-    return seconds / HOUR_S
+    return seconds.sum(axis=2) / HOUR_S, seconds[:, :, :-1] / HOUR_S
 
 
-def attendance(visits: Visits, part: Part, timetable: Timetable, rules: Rules):
-    n_places = int(rules.max_places)
-    n = len(visits.starts) - 1
-    rank = np.cumsum(timetable.held(part))
-    days, best = np.zeros((2, n, n_places), np.int64)
-    _attend(
-        *visits,
-        int(part),
-        rank,
-        rules.attended_share * 1.0,
-        rules.shift_h * HOUR_S * 1.0,
-        int(rules.span_days),
-        days,
-        best,
-        np.zeros(n_places + 1, np.int64),
-        np.zeros(n_places + 1, np.int64),
-        np.zeros((n_places, len(rank)), np.int64),
-        np.zeros(n_places, np.int64),
-    )
-    return days, best
+def hours_held(visits: Visits, timetable: Timetable) -> Floats:
+    """Give the hours that the data holds by [part, person], from their first day to their last."""
+    before_h = np.pad(timetable.held_h.cumsum(axis=1), ((0, 0), (1, 0)))
+    first, last = visits.day[visits.starts[:-1]], visits.day[visits.starts[1:] - 1]
+    return np.asarray(before_h[:, last + 1] - before_h[:, first])
+
+
+def attendance(visits: Visits, window: Part, timetable: Timetable, rules: Rules) -> Attendance:
+    """Count the working days on which a place held the window, in all and in its best span."""
+    n_places, span = int(rules.max_places), int(rules.span_days)
+    working_day = timetable.days_with(window).cumsum(dtype=np.int64)
+    days, most = np.zeros((2, len(visits.starts) - 1, n_places), np.int64)
+    table = np.zeros((3, n_places + 1), np.int64)
+    log = np.zeros((n_places, len(working_day)), np.int64)
+    limits = (float(rules.attended_share), float(rules.shift_h * HOUR_S), float(span))
+    _attend(*visits, int(window), working_day, limits, table, log, days, most)
+    possible = min(span, max(1, working_day[-1]))
+    return Attendance(days, most >= min(possible, 1 + rules.regular_share * possible))
 
 
 @kernel
-def _add_time(starts, place, weight_s, part, seconds):
+def _add_time(
+    starts: Ints,
+    place: Ints,
+    weight_s: NDArray[np.int32],
+    part: NDArray[np.uint8],
+    seconds: NDArray[np.int32],
+) -> None:
     for person in range(len(starts) - 1):
         for i in range(starts[person], starts[person + 1]):
             seconds[part[i], person, place[i]] += weight_s[i]
@@ -67,41 +86,39 @@ def _add_time(starts, place, weight_s, part, seconds):
 
 @kernel
 def _attend(
-    starts,
-    place,
-    weight_s,
-    day,
-    part,
-    window,
-    rank,
-    share,
-    shift_s,
-    span,
-    days,
-    best,
-    inside_s,
-    whole_s,
-    log,
-    oldest,
-):
-    n_places = days.shape[1]
+    starts: Ints,
+    place: Ints,
+    weight_s: NDArray[np.int32],
+    day: NDArray[np.int32],
+    part: NDArray[np.uint8],
+    window: int,
+    working_day: Ints,
+    limits: tuple[float, float, float],
+    table: Ints,
+    log: Ints,
+    days: Ints,
+    most: Ints,
+) -> None:
+    """`log` lists each place's attended days, of which those from _OLDEST on lie in the span."""
+    share, shift_s, span = limits
     for person in range(len(starts) - 1):
-        for p in range(n_places):
-            oldest[p] = 0
+        for p in range(len(log)):
+            table[_OLDEST, p] = 0
         observed_s, end = 0, starts[person + 1]
         for i in range(starts[person], end):
-            whole_s[place[i]] += weight_s[i]
+            table[_WHOLE_S, place[i]] += weight_s[i]
             if part[i] == window:
-                inside_s[place[i]] += weight_s[i]
+                table[_INSIDE_S, place[i]] += weight_s[i]
                 observed_s += weight_s[i]
             if i + 1 < end and day[i + 1] == day[i]:
                 continue
-            for p in range(n_places):
-                if inside_s[p] > 0 and (inside_s[p] >= share * observed_s or whole_s[p] >= shift_s):
-                    log[p, days[person, p]] = rank[day[i]]
+            for p in range(len(log)):
+                inside_s, whole_s = table[_INSIDE_S, p], table[_WHOLE_S, p]
+                table[_INSIDE_S, p] = table[_WHOLE_S, p] = 0
+                if inside_s > 0 and (inside_s >= share * observed_s or whole_s >= shift_s):
+                    log[p, days[person, p]] = working_day[day[i]]
                     days[person, p] += 1
-                    while log[p, oldest[p]] <= rank[day[i]] - span:
-                        oldest[p] += 1
-                    best[person, p] = max(best[person, p], days[person, p] - oldest[p])
-                inside_s[p] = whole_s[p] = 0
+                    while log[p, table[_OLDEST, p]] <= working_day[day[i]] - span:
+                        table[_OLDEST, p] += 1
+                    most[person, p] = max(most[person, p], days[person, p] - table[_OLDEST, p])
             observed_s = 0

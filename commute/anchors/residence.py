@@ -1,0 +1,70 @@
+"""Who lives here, as against a visitor, a device or a phone that is too seldom seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commute.anchors.calendar import Calendar
+from commute.anchors.rules import Rules
+from commute.anchors.samples import Samples
+from commute.anchors.sites import Sites
+from commute.anchors.timetable import Part
+from commute.anchors.visits import Visits
+from commute.windows import DAY_S
+
+Flags = NDArray[np.bool_]
+
+
+class Dates(NamedTuple):
+    """For each person: the dates seen, and the data's dates from their first to their last."""
+
+    seen: NDArray[np.int64]
+    span: NDArray[np.int64]
+
+
+def count_dates(samples: Samples, calendar: Calendar) -> Dates:
+    """Count calendar dates. One that the data does not hold adds nothing to a span."""
+    date = samples.seconds // DAY_S - calendar.first_day
+    first, last = samples.starts[:-1], samples.starts[1:] - 1
+    is_new = np.ones(len(date), np.bool_)
+    is_new[1:] = date[1:] != date[:-1]
+    is_new[first] = True
+    rank = calendar.covered.any(axis=1).cumsum()
+    seen = np.diff(np.searchsorted(np.flatnonzero(is_new), samples.starts))
+    return Dates(seen, rank[date[last]] - rank[date[first]] + 1)
+
+
+def resident_days(n_dates: int, rules: Rules) -> float:
+    """Give the number of dates on which a resident is seen, at the least.
+
+    >>> [resident_days(n_dates, Rules()) for n_dates in (3, 28, 360)]
+    [1.5, 7, 18.0]
+    """
+    usual = min(rules.resident_days, rules.resident_short_share * n_dates)
+    return max(usual, rules.resident_long_share * n_dates)
+
+
+def stays_long(dates: Dates, n_dates: int, rules: Rules) -> Flags:
+    """Flag those seen over a longer span than a holiday's."""
+    return dates.span >= min(rules.resident_span_days, int(rules.resident_span_share * n_dates))
+
+
+def is_device(
+    dates: Dates, sites: Sites, visits: Visits, home_sites: NDArray[np.int64], rules: Rules
+) -> Flags:
+    """Flag the phones that report steadily for weeks, and never leave one place.
+
+    A device meets the same towers by day and by night, so a site unseen by night is an outing.
+    """
+    allowed = np.maximum(rules.device_silent_days, rules.device_silent_share * dates.span)
+    steady = (dates.seen >= rules.device_days) & (dates.span - dates.seen <= allowed)
+    still = steady & (home_sites == np.diff(sites.starts))
+    if not still.any():
+        return np.asarray(still)
+    by_night = np.zeros(len(sites.person), np.bool_)
+    by_night[sites.of_sample[(visits.part == Part.NIGHT) | (visits.part == Part.REST_NIGHT)]] = True
+    total_s = np.bincount(sites.person, sites.weight_s)
+    outing_s = np.bincount(sites.person, sites.weight_s * ~by_night)
+    never_by_night = outing_s == total_s
+    return np.asarray(still & (never_by_night | (outing_s <= rules.device_outing_share * total_s)))
