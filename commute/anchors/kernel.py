@@ -6,6 +6,7 @@ also allocates their arrays, which halves the time to compile.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import ParamSpec, TypeVar, cast
 
 import numba
@@ -16,8 +17,9 @@ R = TypeVar("R")
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function on first use, and keep it beside the package or in the user's cache."""
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy")
     try:
-        compiled = numba.njit(cache=True, nogil=True)(function)
+        compiled = jit(cache=True)
     except RuntimeError:  # neither folder can be written
-        compiled = numba.njit(nogil=True)(function)
+        compiled = jit()
     return cast("Callable[P, R]", compiled)

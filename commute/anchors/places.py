@@ -16,6 +16,8 @@ ELSEWHERE = -1
 
 # The columns of the table of one person's places, as it grows.
 _X, _Y, _WEIGHT, _WEIGHT_AROUND, _LINKS = range(5)
+# The columns of the table of links, and the end of a chain of them.
+_TO, _NEXT, _END = 0, 1, -1
 
 
 def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
@@ -25,18 +27,17 @@ def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
     and each joins the earlier place that its links lead to, or else founds one. Distance alone is
     not enough: two near sites that split cleanly into day and night are a home and a workplace.
     """
-    room = 2 * np.bincount(sites.of_sample)
-    link_starts = room.cumsum() - room
-    link_ends, links = link_starts.copy(), np.empty(room.sum(), np.int32)
+    n_links, newest = np.zeros(len(sites.person), np.int64), np.full(len(sites.person), _END)
+    links = np.empty((len(sites.of_sample), 2), np.int32)
     gap_s = int(rules.link_gap_h * HOUR_S)
-    _link(samples.starts, samples.seconds, sites.of_sample, gap_s, link_ends, links)
+    _link(samples.starts, samples.seconds, sites.of_sample, gap_s, n_links, newest, links)
 
-    place = np.full(len(room), ELSEWHERE, np.int64)
+    place = np.full(len(sites.person), ELSEWHERE)
     table = np.zeros((int(rules.max_places), 5))
     reach = (float(rules.near_m), float(rules.far_m))
     shares = (float(rules.near_share), float(rules.far_share), float(rules.doubtful_links))
     _pool(
-        sites.starts, sites.x_m, sites.y_m, sites.weight_s, link_starts, link_ends, links,
+        sites.starts, sites.x_m, sites.y_m, sites.weight_s, n_links, newest, links,
         reach, shares, table, place,
     )  # fmt: skip
     return place
@@ -44,16 +45,23 @@ def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
 
 @kernel
 def _link(
-    starts: Ints, seconds: Ints, site: Ints, gap_s: int, link_ends: Ints, links: NDArray[np.int32]
+    starts: Ints,
+    seconds: Ints,
+    site: Ints,
+    gap_s: int,
+    n_links: Ints,
+    newest: Ints,
+    links: NDArray[np.int32],
 ) -> None:
+    """Count each site's links, and chain those that lead to a busier site, from `newest` back."""
     for person in range(len(starts) - 1):
         for i in range(starts[person] + 1, starts[person + 1]):
             if seconds[i] - seconds[i - 1] <= gap_s:
-                earlier, later = site[i - 1], site[i]
-                links[link_ends[earlier]] = later
-                link_ends[earlier] += 1
-                links[link_ends[later]] = earlier
-                link_ends[later] += 1
+                busier, lesser = min(site[i - 1], site[i]), max(site[i - 1], site[i])
+                n_links[busier] += 1
+                n_links[lesser] += 1
+                links[i, _TO], links[i, _NEXT] = busier, newest[lesser]
+                newest[lesser] = i if busier != lesser else newest[lesser]
 
 
 @kernel
@@ -62,8 +70,8 @@ def _pool(
     x: Floats,
     y: Floats,
     weight_s: Ints,
-    link_starts: Ints,
-    link_ends: Ints,
+    n_links: Ints,
+    newest: Ints,
     links: NDArray[np.int32],
     reach: tuple[float, float],
     shares: tuple[float, float, float],
@@ -73,20 +81,19 @@ def _pool(
     for person in range(len(starts) - 1):
         n_places, end = 0, starts[person + 1]
         for site in range(starts[person], end):
-            for p in range(n_places):
-                table[p, _LINKS] = 0
-            for link in range(link_starts[site], link_ends[site]):
-                if place[links[link]] != ELSEWHERE:
-                    table[place[links[link]], _LINKS] += 1
-            n_links = link_ends[site] - link_starts[site]
-            p = _place_to_join(table, n_places, x[site], y[site], n_links, reach, shares)
+            link = newest[site]
+            while link != _END:
+                if place[links[link, _TO]] != ELSEWHERE:
+                    table[place[links[link, _TO]], _LINKS] += 1
+                link = links[link, _NEXT]
+            p = _place_to_join(table, n_places, x[site], y[site], n_links[site], reach, shares)
             if p == ELSEWHERE and n_places < len(table):
                 p, n_places = n_places, n_places + 1
                 table[p, _X], table[p, _Y] = x[site], y[site]
                 table[p, _WEIGHT] = table[p, _WEIGHT_AROUND] = 0
                 for other in range(site, end):
-                    if (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= reach[0] ** 2:
-                        table[p, _WEIGHT_AROUND] += weight_s[other]
+                    near = (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= reach[0] ** 2
+                    table[p, _WEIGHT_AROUND] += weight_s[other] * near
             if p != ELSEWHERE:
                 place[site] = p
                 table[p, _WEIGHT] += weight_s[site]
@@ -105,11 +112,13 @@ def _place_to_join(
     """A near site joins unless its links tell against it, and a far one only if they tell for it.
 
     Were all the sites around one place, links would lead to each by its share of their time.
+    The tally of links is left clear for the next site.
     """
     (near_m, far_m), (near_share, far_share, doubtful) = reach, shares
     chosen, most = ELSEWHERE, -1.0
     for p in range(n_places):
         square_m2, found = (x - table[p, _X]) ** 2 + (y - table[p, _Y]) ** 2, table[p, _LINKS]
+        table[p, _LINKS] = 0
         if square_m2 <= near_m**2:
             by_chance = n_links * min(1.0, table[p, _WEIGHT] / table[p, _WEIGHT_AROUND])
             joins = found + doubtful >= near_share * by_chance

@@ -25,14 +25,16 @@ class Dates(NamedTuple):
 
 def count_dates(samples: Samples, calendar: Calendar) -> Dates:
     """Count calendar dates. One that the data does not hold adds nothing to a span."""
-    date = samples.seconds // DAY_S - calendar.first_day
+    date = samples.seconds // DAY_S
     first, last = samples.starts[:-1], samples.starts[1:] - 1
     is_new = np.ones(len(date), np.bool_)
     is_new[1:] = date[1:] != date[:-1]
     is_new[first] = True
     rank = calendar.covered.any(axis=1).cumsum()
     seen = np.diff(np.searchsorted(np.flatnonzero(is_new), samples.starts))
-    return Dates(seen, rank[date[last]] - rank[date[first]] + 1)
+    return Dates(
+        seen, rank[date[last] - calendar.first_day] - rank[date[first] - calendar.first_day] + 1
+    )
 
 
 def resident_days(n_dates: int, rules: Rules) -> float:

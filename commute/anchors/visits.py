@@ -104,15 +104,16 @@ def _attend(
     for person in range(len(starts) - 1):
         for p in range(len(log)):
             table[_OLDEST, p] = 0
-        observed_s, end = 0, starts[person + 1]
+        observed_s, n_seen, end = 0, 0, starts[person + 1]
         for i in range(starts[person], end):
+            n_seen = max(n_seen, place[i] + 1)
             table[_WHOLE_S, place[i]] += weight_s[i]
             if part[i] == window:
                 table[_INSIDE_S, place[i]] += weight_s[i]
                 observed_s += weight_s[i]
             if i + 1 < end and day[i + 1] == day[i]:
                 continue
-            for p in range(len(log)):
+            for p in range(n_seen):
                 inside_s, whole_s = table[_INSIDE_S, p], table[_WHOLE_S, p]
                 table[_INSIDE_S, p] = table[_WHOLE_S, p] = 0
                 if inside_s > 0 and (inside_s >= share * observed_s or whole_s >= shift_s):
@@ -121,4 +122,4 @@ def _attend(
                     while log[p, table[_OLDEST, p]] <= working_day[day[i]] - span:
                         table[_OLDEST, p] += 1
                     most[person, p] = max(most[person, p], days[person, p] - table[_OLDEST, p])
-            observed_s = 0
+            observed_s = n_seen = 0
