@@ -200,6 +200,7 @@ class Districts(Section):
     name: str | None = None
     code: str | None = None
     layer: str | None = None
+    encoding: Encoding | None = None
     datum: Datum | None = None
     grid_m: float | None = Field(default=None, ge=100, allow_inf_nan=False)
 
@@ -295,6 +296,12 @@ class Config(Section):
     output: Annotated[Path, PlainValidator(_path)] = Field(
         default=Path("output"), validate_default=True, exclude=True
     )
+
+    @property
+    def side_files(self) -> tuple[Path, ...]:
+        """The inputs that may be outputs of an earlier run, and must then be left alone."""
+        sections = (self.anchors, self.districts, self.census)
+        return tuple(each.path for each in sections if each and isinstance(each.path, Path))
 
     @field_validator("balance")
     @classmethod

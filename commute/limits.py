@@ -6,5 +6,6 @@ ARCHIVE_EXPANSION = 1000  # expanded size over stored size; real records reach a
 SHEET_CELLS = 50_000_000
 STAY_DAYS = 92
 ZONES = 50_000
+ZONE_ROWS = 200_000  # a zone may have a row for each of its parts
 SPAN_DAYS = 3660
 DEVICE_RECORDS = 25_000_000  # of one id
