@@ -12,6 +12,7 @@ from commute.geo.arrays import Bools, Floats, Ints
 # reprojection open between neighbours.
 GAP_DEGREES = 1e-6
 TILES_PER_POLYGON = 4  # along the side of a typical one
+LATTICE = 50  # points along each side
 
 Geometries = NDArray[Any]
 
@@ -69,3 +70,26 @@ class PolygonIndex:
 
 def _almost_touches(polygons: Geometries, lon: Floats, lat: Floats) -> Bools:
     return np.asarray(shapely.dwithin(polygons, shapely.points(lon, lat), GAP_DEGREES))
+
+
+def polygons_of(geometries: Geometries) -> Geometries:
+    """Mend geometries and keep only their areas. One with no area becomes an empty polygon."""
+    flat = shapely.force_2d(geometries)
+    kinds = shapely.GeometryType
+    sound = np.isin(shapely.get_type_id(flat), (kinds.POLYGON, kinds.MULTIPOLYGON))
+    for row in np.flatnonzero(~(sound & shapely.is_valid(flat))):
+        # `structure` joins parts that overlap, where the default would cut the overlap out.
+        mended = shapely.make_valid(flat[row], method="structure", keep_collapsed=False)
+        areas = [part for part in shapely.get_parts(mended) if part.area > 0]
+        flat[row] = shapely.union_all(areas) if areas else shapely.Polygon()
+    return np.asarray(flat)
+
+
+def overlapping_share(polygons: Geometries) -> float:
+    """Estimate the share of the covered area that several polygons cover, on a lattice."""
+    west, south, east, north = shapely.total_bounds(polygons)
+    steps = (np.arange(LATTICE) + 0.5) / LATTICE
+    x, y = np.meshgrid(west + steps * (east - west), south + steps * (north - south))
+    lattice = shapely.STRtree(shapely.points(x.ravel(), y.ravel()))
+    layers = np.bincount(lattice.query(polygons, predicate="contains")[1])
+    return float((layers > 1).sum() / max(1, (layers > 0).sum()))

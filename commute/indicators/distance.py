@@ -1,0 +1,91 @@
+"""Commute distances. All are straight lines, and NaN where an anchor was never seen."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from commute.geo.arrays import Floats
+from commute.indicators.flows import count_by_zone
+from commute.indicators.ratio import ratio
+
+EQUATOR_RADIUS_KM = 6378.137  # of WGS-84
+ECCENTRICITY_2 = 0.00669437999014
+NEAR_KM = 5
+BAND_EDGES_KM = (0, 1, 2, 3, 5, 7.5, 10, 15, 20, 30)
+# About a millimetre. Multiples of a power of two add up exactly, and so alike in any order.
+STEP_KM = 2.0**-20
+
+
+def earth_xyz_km(lon: ArrayLike, lat: ArrayLike) -> Floats:
+    """Place WGS-84 positions in space, as rows of x, y and z from the earth's centre."""
+    east, north = np.radians(np.asarray(lon)), np.radians(np.asarray(lat))
+    height = np.sin(north)
+    radius = EQUATOR_RADIUS_KM / np.sqrt(1 - ECCENTRICITY_2 * height**2)
+    ring = radius * np.cos(north)
+    return np.column_stack(
+        [ring * np.cos(east), ring * np.sin(east), radius * (1 - ECCENTRICITY_2) * height]
+    )
+
+
+def straight_km(
+    home_lon: ArrayLike, home_lat: ArrayLike, work_lon: ArrayLike, work_lat: ArrayLike
+) -> Floats:
+    """Give |home - work| in space. Up to 100 km it is within about a metre of the geodesic.
+
+    >>> straight_km([120.0], [30.0], [120.0], [30.1]).round(3).tolist()
+    [11.085]
+    """
+    gap = earth_xyz_km(home_lon, home_lat) - earth_xyz_km(work_lon, work_lat)
+    return np.asarray(np.round(np.linalg.norm(gap, axis=1) / STEP_KM) * STEP_KM)
+
+
+def mean_km(km: ArrayLike, zone: ArrayLike, n_zones: int) -> Floats:
+    """Give each zone's sum of distances / number of distances.
+
+    >>> mean_km([1, 2, 9, np.nan], [0, 0, 0, 1], 2).tolist()
+    [4.0, nan]
+    """
+    km, zone = np.asarray(km, np.float64), np.asarray(zone, np.int64)
+    total = np.bincount(zone + 1, np.nan_to_num(km), n_zones + 1)[1:]
+    return ratio(total, count_by_zone(zone[~np.isnan(km)], n_zones))
+
+
+def median_km(km: ArrayLike, zone: ArrayLike, n_zones: int) -> Floats:
+    """Give each zone's middle distance, or the mean of the middle two.
+
+    >>> median_km([1, 2, 9, 4, 6], [0, 0, 0, 1, 1], 2).tolist()
+    [2.0, 5.0]
+    """
+    medians = pd.Series(np.asarray(km, np.float64)).groupby(np.asarray(zone)).median()
+    return np.asarray(medians.reindex(range(n_zones)), np.float64)
+
+
+def share_within_5km(km: ArrayLike, zone: ArrayLike, n_zones: int) -> Floats:
+    """Give each zone's number of distances of at most 5 km / number of distances.
+
+    >>> share_within_5km([1, 5, 5.1, 9], [0, 0, 0, 0], 1).tolist()
+    [0.5]
+    """
+    km, zone = np.asarray(km, np.float64), np.asarray(zone, np.int64)
+    near, known = (count_by_zone(zone[which], n_zones) for which in (km <= NEAR_KM, km >= 0))
+    return ratio(near, known)
+
+
+def distance_bands(km: ArrayLike) -> pd.DataFrame:
+    """Count the commuters with from_km < distance <= to_km. The first band includes zero.
+
+    >>> distance_bands([0.4, 1, 5, 80]).query("commuters > 0")
+       from_km  to_km  commuters
+    0      0.0    1.0          2
+    3      3.0    5.0          1
+    9     30.0    NaN          1
+    """
+    km = np.asarray(km, np.float64)
+    band = np.searchsorted(BAND_EDGES_KM[1:], km[~np.isnan(km)])
+    return pd.DataFrame(
+        {
+            "from_km": BAND_EDGES_KM,
+            "to_km": [*BAND_EDGES_KM[1:], np.nan],
+            "commuters": np.bincount(band, minlength=len(BAND_EDGES_KM)),
+        }
+    )

@@ -1,0 +1,131 @@
+"""From each person's anchors to all of a study's figures."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from commute.clustering.join import Joined, join_improved
+from commute.clustering.paper import join_paper
+from commute.errors import InputError
+from commute.findings import Measured, Observed
+from commute.geo.arrays import Floats
+from commute.geo.zones import LEAST_SHARE_INSIDE, Zones, check_overlap, nearly_all_outside
+from commute.indicators.distance import distance_bands
+from commute.indicators.districts import Limits, census_columns, city_figures, district_columns
+from commute.indicators.doubts import doubts_about
+from commute.indicators.flows import Counts, od_table
+from commute.indicators.placing import place_people
+from commute.indicators.ratio import balance as flag
+from commute.people import EXCLUDED, OUTSIDE, Status
+
+
+def measure(
+    observed: Observed,
+    zones: Zones,
+    *,
+    method: str = "improved",
+    balance: Limits = (0.8, 1.2),
+    residents: Floats | None = None,
+) -> Measured:
+    """Place people in zones, cluster their anchors, and work out every indicator."""
+    people = place_people(observed.people, zones)
+    share_outside = _share_outside(people, zones)
+    joined = _join_paper(observed, people, zones) if method == "paper" else _join(people, zones)
+
+    names, labels = (zones.table[column].tolist() for column in ("district", "label"))
+    districts = pd.DataFrame(
+        {
+            "district": names,
+            **district_columns(people, joined.home_users, joined.work_users, balance),
+            **({} if residents is None else census_columns(people, residents, balance)),
+            **({} if labels == names else {"name": labels}),
+        }
+    )
+    commuters = people.loc[people["commutes"], ["home_zone", "work_zone", "km"]]
+    home_zone, work_zone, km = (commuters[column].to_numpy() for column in commuters)
+    gap = _gap_from_direct(districts, people, balance)
+    doubts = doubts_about(
+        districts, share_outside, is_grid=zones.is_grid, flags_differ=gap["flags_differing"] > 0
+    )
+    return Measured(
+        people=people,
+        districts=districts,
+        od=od_table(home_zone, work_zone, km, names),
+        centres=_centres(joined, zones),
+        distance_bands=distance_bands(km),
+        summary={
+            "people": _account(observed.people["status"], people),
+            "city": city_figures(people, zones.projection, balance),
+            "clustering": {**joined.summary, **gap},
+        },
+        doubts=list(doubts),
+    )
+
+
+def _share_outside(people: pd.DataFrame, zones: Zones) -> float:
+    """Give the share of people with neither anchor in a zone, and refuse nearly all."""
+    if people.empty:
+        raise InputError(
+            "Nobody has a home or a workplace, so there is nothing to measure. "
+            "Check that the input covers several days and nights of the same people."
+        )
+    share = float(((people["home_zone"] < 0) & (people["work_zone"] < 0)).mean())
+    if share > 1 - LEAST_SHARE_INSIDE and not zones.is_grid:
+        check_overlap(zones, people["home_lon"], people["home_lat"])
+        raise nearly_all_outside()
+    return share
+
+
+def _join(people: pd.DataFrame, zones: Zones) -> Joined:
+    homes, jobs = (people[[f"{side}_x", f"{side}_y"]].dropna() for side in ("home", "work"))
+    return join_improved(homes.to_numpy(), jobs.to_numpy(), zones.locate, len(zones))
+
+
+def _join_paper(observed: Observed, people: pd.DataFrame, zones: Zones) -> Joined:
+    daily = observed.daily_anchors
+    if daily is None:
+        raise ValueError("method: paper needs the daily anchors")
+    daily = daily[daily["user"].isin(people.index)]
+    x, y = zones.projection.forward(daily["lon"], daily["lat"]).T
+    return join_paper(daily.assign(x=x, y=y), zones.locate, len(zones))
+
+
+def _gap_from_direct(
+    districts: pd.DataFrame, people: pd.DataFrame, limits: Limits
+) -> dict[str, Any]:
+    """Say how far the join of clusters lies from counting people one by one."""
+    home, work = (people[column].to_numpy() for column in ("home_zone", "work_zone"))
+    direct = Counts.of(home, work, len(districts))
+    gap = (districts["ratio"] - districts["ratio_direct"]).abs().max()
+    return {
+        "largest_ratio_gap": None if np.isnan(gap) else float(gap),
+        "flags_differing": int(
+            (districts["balance"] != flag(direct.work, direct.home, limits)).sum()
+        ),
+    }
+
+
+def _centres(joined: Joined, zones: Zones) -> pd.DataFrame:
+    centres = joined.centres
+    lon, lat = zones.projection.inverse(centres[["x", "y"]])
+    names = pd.Index([*zones.table["district"], OUTSIDE], dtype="str")
+    return centres[["kind", "people", "radius_m"]].assign(
+        district=names[centres["zone"].to_numpy()], lon=lon, lat=lat
+    )
+
+
+def _account(status: pd.Series, people: pd.DataFrame) -> dict[str, Any]:
+    """Account for everybody. An anchor that was never seen lies outside, like one beyond the zones.
+
+    So on either side, the district table plus `outside` gives `counted`.
+    """
+    seen = status.value_counts()
+    counts = {kind.value: int(seen.get(kind.value, 0)) for kind in Status}
+    return {
+        "seen": len(status),
+        "counted": len(people),
+        "excluded": {kind.value: counts[kind] for kind in EXCLUDED},
+        "outside": {side: int((people[f"{side}_zone"] < 0).sum()) for side in ("home", "work")},
+        "status": counts,
+    }

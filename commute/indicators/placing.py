@@ -1,0 +1,38 @@
+"""Put each counted person's anchors on the plane and into zones."""
+
+import numpy as np
+import pandas as pd
+
+from commute.geo.arrays import Floats, Ints, distinct_positions
+from commute.geo.zones import Zones
+from commute.indicators.distance import straight_km
+from commute.people import ANCHOR_COLUMNS, COMMUTING, COUNTED
+
+DECIMALS = 6  # as in `people.csv`, so that a study made from that file gives the same figures
+
+
+def place_people(people: pd.DataFrame, zones: Zones) -> pd.DataFrame:
+    """Make `Measured.people` from the table of `commute.people`."""
+    counted = people.loc[people["status"].isin(COUNTED), ["status", *ANCHOR_COLUMNS]]
+    counted = counted.round(DECIMALS)
+    anchors = [counted[column].to_numpy(np.float64) for column in ANCHOR_COLUMNS]
+    commutes = counted["status"].isin(COMMUTING).to_numpy()
+    home_xy, home_zone = _place(anchors[0], anchors[1], zones)
+    work_xy, work_zone = _place(anchors[2], anchors[3], zones)
+    work_xy[~commutes], work_zone[~commutes] = home_xy[~commutes], home_zone[~commutes]
+    return counted.assign(
+        home_x=home_xy[:, 0],
+        home_y=home_xy[:, 1],
+        work_x=work_xy[:, 0],
+        work_y=work_xy[:, 1],
+        home_zone=home_zone,
+        work_zone=work_zone,
+        commutes=commutes,
+        km=straight_km(*anchors),
+    )
+
+
+def _place(lon: Floats, lat: Floats, zones: Zones) -> tuple[Floats, Ints]:
+    some_lon, some_lat, rows = distinct_positions(lon, lat)
+    xy = zones.projection.forward(some_lon, some_lat)
+    return xy[rows], zones.locate(xy)[rows]
