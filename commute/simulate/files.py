@@ -18,10 +18,13 @@ from commute.errors import InputError
 from commute.simulate import city
 from commute.simulate.people import make_people
 from commute.simulate.records import in_time_order, in_user_order
+from commute.stream.scratch import terminable
 
 MAX_PEOPLE = 20_000_000
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
+_BYTES_A_PERSON_DAY = {"csv": 2100, "parquet": 140}
+_BYTES_A_PERSON = 80
 _LEDGER = ".simulated.json"  # the size and time of each file that we wrote
 _LICENCE = city.OUTLINES.with_suffix(".LICENSE")
 _BESIDE_RECORDS = ("truth.csv", "census.csv", city.OUTLINES.name, _LICENCE.name, "config.yaml")
@@ -58,7 +61,11 @@ def simulate(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         _check_ours(folder, names)
-        with tempfile.TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary:
+        _check_space(folder, people * (days * _BYTES_A_PERSON_DAY[form] + _BYTES_A_PERSON))
+        with (
+            terminable(),
+            tempfile.TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary,
+        ):
             draft = Path(temporary)
             truth = make_people(people, seed)
             write(_reporting(order(truth, days, seed), progress), draft / records)
@@ -81,6 +88,14 @@ def _check_sizes(*, people: int, days: int, seed: int) -> None:
             raise InputError(f"--{name}: expected a number from 1 to {most:,}, found {value}.")
     if seed < 0:
         raise InputError(f"--seed: expected 0 or more, found {seed}.")
+
+
+def _check_space(folder: Path, needed_bytes: int) -> None:
+    if (free_bytes := shutil.disk_usage(folder).free) < needed_bytes:
+        raise InputError(
+            f"{folder}: the simulation needs {needed_bytes / 1e9:,.1f} GB, and "
+            f"{free_bytes / 1e9:,.1f} GB is free. Choose another folder, or fewer people or days."
+        )
 
 
 def _reporting(

@@ -1,0 +1,1 @@
+"""Benchmarks on simulated input. Run each as `python -m benchmarks.NAME`."""

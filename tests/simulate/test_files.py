@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import commute
+from commute.errors import InputError
+from commute.simulate import city
+from commute.simulate.files import simulate
+
+SAMPLE = Path(__file__).parents[2] / "sample_data"
+SMALL = {"people": 30, "days": 3, "seed": 4}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_both_forms_hold_the_same_records_and_say_that_they_are_simulated(tmp_path):
+    configs = [simulate(tmp_path / form, form=form, **SMALL) for form in ("csv", "parquet")]
+    assert all(commute.load_config(config).simulated for config in configs)
+    parquet = tmp_path / "parquet" / "records.parquet"
+    assert pl.read_parquet_metadata(parquet)["simulated"] == "true"
+    csv = pl.read_csv(tmp_path / "csv" / "records.csv")
+    assert csv.columns == ["user_id", "timestamp", "lon", "lat", "trigger"]
+    assert csv["timestamp"].is_sorted()
+    csv = csv.with_columns(pl.col("timestamp").str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="ms"))
+    assert csv.sort("user_id", "timestamp").equals(pl.read_parquet(parquet))
+    assert set(csv["user_id"]) == set(pl.read_csv(tmp_path / "csv" / "truth.csv")["user_id"])
+
+
+def test_progress_rises_to_one(tmp_path):
+    shares = []
+    simulate(tmp_path, form="csv", progress=shares.append, **SMALL)
+    assert shares == [1 / 3, 2 / 3, 1]
+
+
+def test_a_rerun_replaces_its_own_files_and_no_others(tmp_path):
+    (tmp_path / "records.parquet.bak").write_text("mine")
+    simulate(tmp_path, form="csv", **SMALL)
+    simulate(tmp_path, people=5, days=1, seed=1)
+    assert len(pl.read_csv(tmp_path / "truth.csv")) == 5
+    assert not (tmp_path / "records.csv").exists()
+    assert (tmp_path / "records.parquet.bak").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["records.parquet", "config.yaml", ".simulated.json"])
+@pytest.mark.parametrize("simulated_before", [False, True])
+def test_a_file_of_the_users_is_never_overwritten(tmp_path, name, simulated_before):
+    if simulated_before:
+        simulate(tmp_path, **SMALL)
+    (tmp_path / name).write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="did not write this file"):
+        simulate(tmp_path, **SMALL)
+    assert contents(tmp_path) == before
+
+
+def test_an_interrupted_run_leaves_the_earlier_one_whole(tmp_path):
+    def interrupt(_share):
+        raise KeyboardInterrupt
+
+    simulate(tmp_path, **SMALL)
+    before = contents(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        simulate(tmp_path, people=9, days=2, seed=9, progress=interrupt)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("people", 0), ("people", 10**9), ("days", 0), ("days", 9999), ("seed", -1)]
+)
+def test_an_impossible_size_is_refused(tmp_path, name, value):
+    with pytest.raises(InputError, match=f"--{name}"):
+        simulate(tmp_path / "new", **SMALL | {name: value})
+    assert not (tmp_path / "new").exists()
+
+
+def test_records_that_would_not_fit_on_the_disk_are_refused(tmp_path):
+    with pytest.raises(InputError, match="GB is free"):
+        simulate(tmp_path, people=20_000_000, days=3660, seed=1, form="csv")
+
+
+def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
+    (tmp_path / "taken").write_text("mine")
+    with pytest.raises(InputError, match="Choose another folder"):
+        simulate(tmp_path / "taken", **SMALL)
+
+
+def test_the_sample_is_as_its_readme_says():
+    records = pl.read_parquet(SAMPLE / "records.parquet")
+    truth = pl.read_csv(SAMPLE / "truth.csv")
+    assert pl.read_parquet_metadata(SAMPLE / "records.parquet")["simulated"] == "true"
+    assert records["user_id"].is_sorted()
+    assert records["timestamp"].dt.date().n_unique() == 14
+    assert len(truth) == 8000
+    assert set(records["user_id"].unique()) <= set(truth["user_id"])
+    assert (SAMPLE / "districts.geojson").read_bytes() == city.OUTLINES.read_bytes()
