@@ -2,55 +2,70 @@
 
 A cluster's area is the root of the determinant of its covariance. Cutting even ground into k
 parts leaves k × area as it was, cutting a bell raises it, and parting two groups lowers it.
-Scores are logarithms, and lower is better.
+Scores are logarithms, lower is better, and infinity is no better than one cluster.
 """
 
 import numpy as np
 
 from commute.clustering.lloyd import Partition
-from commute.clustering.points import Floats
-from commute.clustering.search import CLEAR, Search, merge, sharpness, split
+from commute.clustering.points import Floats, squared_gaps
+from commute.clustering.search import Search, a_tenth, is_clear, merge, split
 
 MOST_CLUSTERS = 256  # the search starts here, and so finds up to about 200
 MOST_UNCLEAR_CLUSTERS = 40  # a city has structure at every scale; more than this must be clear
 LEAST_GAIN = 0.05  # over one cluster; hexagons alone gain 0.04 on an even square
 CHANCE_GAIN = 2.5  # × √(k / positions): what k-means gains on a small sample by chance
 TILT = 0.1  # × log k, so that the smaller of two equally good k wins
-SHARPNESS_WEIGHT = 0.2  # × log sharpness, so that a large cluster is not halved for a slight gain
-SHARPEST = 8.0
 TIGHT_PILES = 100  # piles form groups only when that cuts k × error this many times
+RESOLUTION = 1e-8  # of the unit square; a spread under this is rounding
+
+# Separation is the distance between two centres over the sum of their radii.
+TOUCHING = 1.0
+GAP = 1.8  # the parts of an even line reach √3 with no gap between them
+FAR_APART = 2.5
+TOUCHING_COST = 0.2  # × log(FAR_APART / separation), so that no wide cluster is cut for little
 
 
 class Scores:
-    """Scores partitions of cells that summarise so many distinct positions.
+    """Scores partitions of the cells that summarise so many distinct positions.
 
-    ``hidden`` is the scatter (xx, xy, yy) inside the cells.
+    ``whole`` is the partition into one cluster, and ``hidden`` the scatter inside the cells.
     """
 
     def __init__(self, whole: Partition, positions: int, hidden: Floats) -> None:
-        self._positions, self._hidden = positions, hidden
+        self._positions = positions
+        self._hidden = hidden + whole.weights.sum() * RESOLUTION**2 * np.array([1, 0, 1])
         major, minor = self._axes(whole)
         self._width = minor + 1e-12 * major  # on an exact line, lengths alone decide
         self._one_cluster = self._area(whole)
 
     def rough(self, partition: Partition) -> float:
-        """Score by area alone. Infinite when that is no better than one cluster."""
+        """Score by area alone."""
         area = self._area(partition) - self._one_cluster
         return area + TILT * float(np.log(partition.k)) if area < -LEAST_GAIN else np.inf
 
     def full(self, partition: Partition) -> float:
-        """Score by area and sharpness. It is never under the rough score."""
-        sharp = sharpness(partition)
-        if partition.k > MOST_UNCLEAR_CLUSTERS and sharp < CLEAR:
+        """Score by area and separation. It is never under the rough score."""
+        if partition.k > MOST_UNCLEAR_CLUSTERS and not is_clear(partition):
             return np.inf
-        bluntness = SHARPEST / min(max(sharp, 1), SHARPEST)
-        return self.rough(partition) + SHARPNESS_WEIGHT * float(np.log(bluntness))
+        separation = np.clip(_separation(partition), TOUCHING, FAR_APART)
+        return self.rough(partition) + TOUCHING_COST * float(np.log(FAR_APART / separation))
+
+    def lopsided(self, partition: Partition) -> float:
+        """Score groups with gaps between them, where a light one counts as part of a cluster."""
+        if partition.k > MOST_UNCLEAR_CLUSTERS or _separation(partition) < GAP:
+            return np.inf
+        shares = partition.weights[partition.weights > 0] / partition.weights.sum()
+        unevenness = np.log(partition.k) + (shares * np.log(shares)).sum()
+        area = float(self._area(partition) - unevenness - self._one_cluster)
+        return area if area < -LEAST_GAIN else np.inf
 
     def _axes(self, partition: Partition) -> tuple[float, float]:
+        """Give the scatter within clusters along its long axis, and across it."""
         scatter = partition.points.scatter(partition.centres, partition.labels)
         xx, xy, yy = scatter.sum(axis=1) + self._hidden
         mean, difference = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
-        return mean + difference + 1e-100, max(mean - difference, 0)
+        return mean + difference, max(mean - difference, 0)
 
     def _area(self, partition: Partition) -> float:
         k, n = partition.k, self._positions
@@ -62,19 +77,25 @@ class Scores:
 
 def choose(search: Search, positions: int, hidden: Floats) -> Partition:
     """Grow well past any likely k, merge back down to one cluster, and keep the best on the way."""
-    ladder = list(search.descend(search.grow(min(MOST_CLUSTERS, (positions + 1) // 2)), 1))
-    best = whole = ladder.pop()
+    *ladder, whole = search.descend(search.grow(min(MOST_CLUSTERS, (positions + 1) // 2)), 1)
+    best = whole
     if ladder:
         scores = Scores(whole, positions, hidden)
-        lowest = np.inf
-        for rough, partition in sorted(((scores.rough(p), p) for p in ladder), key=lambda r: r[0]):
-            if rough < lowest and (score := scores.full(partition)) < lowest:
-                best, lowest = partition, score
-        if best is not whole:
-            best = _climb(search, best, scores)
+        if found := _best_rung(ladder, scores):
+            best = _climb(search, found, scores)
+        elif scores.lopsided(found := min(ladder, key=scores.lopsided)) < np.inf:
+            best = found
     tight = TIGHT_PILES * best.k * best.error < whole.error
     if _are_piles(positions, search.points.count) and not tight:
         return search.settle(search.points.xy)
+    return best
+
+
+def _best_rung(ladder: list[Partition], scores: Scores) -> Partition | None:
+    best, lowest = None, np.inf
+    for rough, partition in sorted(((scores.rough(p), p) for p in ladder), key=lambda r: r[0]):
+        if rough < lowest and (score := scores.full(partition)) < lowest:
+            best, lowest = partition, score
     return best
 
 
@@ -88,6 +109,15 @@ def _climb(search: Search, best: Partition, scores: Scores) -> Partition:
                 break
             best, lowest = trial, score
     return best
+
+
+def _separation(partition: Partition) -> float:
+    """Give the separation of the closest pair of clusters, or of the closest tenth."""
+    centres = partition.centres
+    radii = partition.points.radii(centres, partition.labels) + RESOLUTION
+    ratios = np.sqrt(squared_gaps(centres, centres)) / (radii[:, None] + radii)
+    np.fill_diagonal(ratios, np.inf)
+    return float(np.sort(ratios.min(axis=1))[: 2 * a_tenth(partition)].mean())
 
 
 def _are_piles(positions: int, count: float) -> bool:

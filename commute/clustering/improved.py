@@ -8,7 +8,7 @@ from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
 from commute.clustering.noise import DenseArea, NoiseRule, core_radii, disc_share, find_dense
 from commute.clustering.points import NOISE, Floats, Labels, Mask, Points, sums
-from commute.clustering.search import CLEAR, Search, sharpness
+from commute.clustering.search import Search, is_clear
 
 LEAST_POINTS = 10  # fewer say nothing about density, and have no noise
 CELLS = 3000  # the search works on this many cells,
@@ -87,7 +87,7 @@ class ImprovedKMeans(KMeansEstimator):
         heaviest = np.argsort(-found.weights, kind="stable")
         # Points too close for the summary to part leave it short of k. Lloyd places the repeats.
         centres = corner + side * np.resize(found.centres[heaviest], (k or found.k, 2))
-        return centres, sharpness(found) >= CLEAR
+        return centres, is_clear(found)
 
 
 def _polish(points: Points, centres: Floats) -> Partition:

@@ -15,7 +15,8 @@ DISC_POINTS_PER_ROOT = 0.22  # a disc holds this × √n points at the mean dens
 DISC_POINTS_LEAST = 2.5  # or this many
 SPARSE_DENSITY = 0.3  # of the mean; 10% of uniform noise lies at 0.09
 CHANCE_DEVIATIONS = 4.0  # heavy noise raises that, to this far above its own Poisson mean,
-SPARSE_DENSITY_MOST = 0.6  # but never past this
+SPARSE_DENSITY_MOST = 0.6  # but never past this,
+CHANCE_DISC_POINTS = 5.0  # and only where discs are full enough to tell it from an even spread
 NOISE_RADII = 2.5  # in root mean square radii; 0.2% of a normal cluster lies beyond
 LENIENT_SHARE = 0.04  # where clusters are not distinct, the limit widens to leave this much noise,
 WIDEST_RADII = 25.0  # but never past this
@@ -116,11 +117,12 @@ def find_dense(points: Points) -> tuple[DenseArea, Mask]:
     counts = sums(cells, points.counts, len(keys))
     neighbours = np.sum([_look_up(keys, counts, keys + step) for step in _DISC], axis=0) - 1
     expected = share * points.count
-    background = share * counts[neighbours < SPARSE_DENSITY * expected].sum()
-    by_chance = background + CHANCE_DEVIATIONS * np.sqrt(background)
-    dense = neighbours >= expected * np.clip(
-        by_chance / expected, SPARSE_DENSITY, SPARSE_DENSITY_MOST
-    )
+    least = SPARSE_DENSITY * expected
+    if expected >= CHANCE_DISC_POINTS:
+        background = share * counts[neighbours < least].sum()
+        by_chance = background + CHANCE_DEVIATIONS * np.sqrt(background)
+        least = np.clip(by_chance, least, SPARSE_DENSITY_MOST * expected)
+    dense = neighbours >= least
     return DenseArea(grid, keys[dense]), dense[cells]
 
 

@@ -10,9 +10,8 @@ from commute.clustering.points import Floats, Labels, Points, squared_gaps, squa
 QUICK_ITERATIONS = 2  # after each round of splits or merges
 SETTLE_ITERATIONS = 10  # before two partitions are compared
 MERGE_SHARE = 0.07  # of the clusters go in one round, so one at a time under 29
-SWAP_SHARE = 0.1  # of the clusters move in the first swap
 SWAP_GAIN = 0.001  # of the error; a swap that gains less is the last of its size
-CLEAR = 4.0  # in sharpness; sets of distinct groups lie above it, and cities at about 2
+CLEAR_RATIO = 4.0  # of merge cost to split gain; distinct groups lie above it, cities at about 2
 
 
 def paper_start(points: Points) -> Floats:
@@ -61,7 +60,7 @@ class Search:
     def swap(self, partition: Partition) -> Partition:
         """Move centres from where they help least to where they help most, while that pays."""
         best = self.settle(partition.centres)
-        count = int(SWAP_SHARE * best.k) + 1
+        count = a_tenth(best)
         while count:
             trial = self.settle(split(best, count))
             while trial.k > best.k:
@@ -98,15 +97,17 @@ def merge(partition: Partition, count: int) -> Floats:
     return np.delete(centres, gone, axis=0)
 
 
-def sharpness(partition: Partition) -> float:
-    """Give what the cheapest merges would cost over what the best splits would gain.
-
-    It is high when the clusters are distinct groups, and low when k is a matter of taste.
-    """
-    count = max(partition.k // 10, 1)
+def is_clear(partition: Partition) -> bool:
+    """Tell distinct groups, whose cheapest merges cost far more than their best splits gain."""
+    count = a_tenth(partition)
     cost = np.sort(_cheapest_partners(partition)[1])[: 2 * count].mean()  # a pair is listed twice
     gain = np.sort(_halves(partition)[1])[-count:].mean()
-    return float(cost / gain) if gain else np.inf
+    return bool(cost >= CLEAR_RATIO * gain)
+
+
+def a_tenth(partition: Partition) -> int:
+    """Give a tenth of the number of clusters, and at least one."""
+    return max(partition.k // 10, 1)
 
 
 def _halves(partition: Partition) -> tuple[Floats, Floats]:
