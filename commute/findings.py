@@ -41,7 +41,7 @@ class Measured:
     # The counted people: the table of `commute.people`, `home_x`, `home_y`, `work_x`, `work_y`
     # in projected metres, `home_zone` and `work_zone` (a row of `districts`, or -1 for outside),
     # `commutes`, and `km` (NaN unless both anchors were seen). Someone with no workplace away
-    # from home has home as `work_x`, `work_y` and `work_zone`.
+    # from home has home as `work_x`, `work_y` and `work_zone`. With a census, also `weight`.
     people: pd.DataFrame
     # One row a zone, with the columns of `district_ratios.csv`.
     districts: pd.DataFrame

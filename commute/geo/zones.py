@@ -24,7 +24,7 @@ NEARBY_DEGREES = 0.5  # about the longest daily commute
 GRID_SIZES_M = (500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 GRID_CELLS = 3000  # the most that a map stays readable with
 FULL_CELL_ANCHORS = 50  # fewer give a ratio that is mostly chance
-FULL_CELL_SHARE = 0.8  # of anchors, which a grid of a suitable size has in full cells
+FULL_CELL_SHARE = 0.85  # of anchors, which a grid of a suitable size has in full cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,18 +78,19 @@ def grid_zones(
 ) -> Grid:
     """Lay a square grid over people's anchors, of a size that suits them unless one is given.
 
-    Only cells with `min_count` anchors become zones, since a cell drawn around a lone home
-    would give it away. The people of other cells count as outside.
+    Only cells sure to hold `min_count` people become zones, since a cell drawn around a lone
+    home would give it away. The people of other cells count as outside.
     """
     projection = Projection.around(lon, lat, crs)
     xy = projection.forward(lon, lat)
     xy = xy[(np.abs(xy) < FAR_M).all(axis=1)]
-    size = size_m or _suitable_size_m(xy, min_count)
+    least = 2 * min_count - 1  # anchors, of which a person has two at most
+    size = size_m or _suitable_size_m(xy, least)
     cells, first, anchors = np.unique(cell_numbers(xy, size), return_index=True, return_counts=True)
-    kept = anchors >= (min_count if size_m else min(min_count, anchors.max()))
+    kept = anchors >= (least if size_m else min(least, anchors.max()))
     if not kept.any():
         raise InputError(
-            f"No cell of a {size:g} m grid holds {min_count} homes and workplaces. "
+            f"No cell of a {size:g} m grid holds enough people to be shown. "
             "Raise districts.grid_m, or lower privacy.min_count."
         )
     if kept.sum() > limits.ZONES:
@@ -101,13 +102,13 @@ def grid_zones(
     return Grid(_squares(corners, size, projection), projection, size, cells[kept])
 
 
-def _suitable_size_m(xy: Floats, min_count: int) -> float:
-    full = max(FULL_CELL_ANCHORS, 4 * min_count)
+def _suitable_size_m(xy: Floats, least: int) -> float:
+    """Give the smallest size that puts most anchors in full cells, or else the largest size."""
+    full = max(2 * least, min(FULL_CELL_ANCHORS, len(xy) / 10))
     for size_m in GRID_SIZES_M:
         _, anchors = np.unique(cell_numbers(xy, size_m), return_counts=True)
-        mostly_full = anchors[anchors >= min(full, len(xy) / 10)].sum() >= FULL_CELL_SHARE * len(xy)
-        shown = anchors[anchors >= min_count]
-        if mostly_full and len(shown) <= GRID_CELLS and shown.sum() >= FULL_CELL_SHARE * len(xy):
+        mostly_full = anchors[anchors >= full].sum() >= FULL_CELL_SHARE * len(xy)
+        if mostly_full and (anchors >= least).sum() <= GRID_CELLS:
             break
     return size_m
 

@@ -1,4 +1,4 @@
-"""The columns of `district_ratios.csv`, and the same figures for the city as one zone."""
+"""The columns of `district_ratios.csv`, and the same figures for the whole city."""
 
 from typing import Any
 
@@ -57,19 +57,21 @@ def census_columns(people: pd.DataFrame, residents: Floats, limits: Limits) -> C
         **_commuter_columns(*expand(people[people["commutes"]]), limits),
     }
     return {
-        "census_residents": residents,
+        "census_residents": residents.astype(np.int64),
         "sampling_rate": sampling_rate(home_users, residents),
         **{f"expanded_{name}": column for name, column in expanded.items()},
     }
 
 
 def city_figures(people: pd.DataFrame, projection: Projection, limits: Limits) -> Columns:
-    """Give the `city` section of the summary. A figure that does not exist is None."""
+    """Give the `city` section of the summary. A figure that does not exist is None.
+
+    Distances are those of all commuters. The other figures come from the districts' totals.
+    """
     commuters = people[people["commutes"]]
-    home, work = _zones(commuters)
-    everyone = Counts.of(*(zone.clip(max=0) for zone in _zones(people)), 1)
-    commuting = Counts.of(home.clip(max=0), work.clip(max=0), 1)
-    mean, median, near = (of(commuters["km"], np.zeros_like(home), 1) for of in _DISTANCES)
+    everyone, commuting = _totals(people), _totals(commuters)
+    city = np.zeros(len(commuters), np.int64)
+    mean, median, near = (of(commuters["km"], city, 1) for of in _DISTANCES)
     figures = {
         "commuters": len(commuters),
         "mean_commute_km": mean,
@@ -80,7 +82,6 @@ def city_figures(people: pd.DataFrame, projection: Projection, limits: Limits) -
         "balance": balance(everyone.work, everyone.home, limits),
         **_commuter_columns(commuting.home, commuting.work, limits),
         **_flow_columns(commuting),
-        "same_district_share": ratio(((home == work) & (home >= 0)).sum(), len(commuters)),
     }
     values = {name: np.asarray(figure).item() for name, figure in figures.items()}
     return {name: None if pd.isna(value) else value for name, value in values.items()}
@@ -88,6 +89,11 @@ def city_figures(people: pd.DataFrame, projection: Projection, limits: Limits) -
 
 def _zones(people: pd.DataFrame) -> tuple[Ints, Ints]:
     return people["home_zone"].to_numpy(), people["work_zone"].to_numpy()
+
+
+def _totals(people: pd.DataFrame) -> Counts:
+    home, work = _zones(people)
+    return Counts((home >= 0).sum(), (work >= 0).sum(), ((home == work) & (home >= 0)).sum())
 
 
 def _user_columns(home: Ints | Floats, work: Ints | Floats, limits: Limits) -> Columns:

@@ -14,7 +14,8 @@ from commute.geo.zones import LEAST_SHARE_INSIDE, Zones, check_overlap, nearly_a
 from commute.indicators.distance import distance_bands
 from commute.indicators.districts import Limits, census_columns, city_figures, district_columns
 from commute.indicators.doubts import doubts_about
-from commute.indicators.flows import Counts, od_table
+from commute.indicators.expansion import expansion_weights
+from commute.indicators.flows import Counts, count_by_zone, od_table
 from commute.indicators.placing import place_people
 from commute.indicators.ratio import balance as flag
 from commute.people import EXCLUDED, OUTSIDE, Status
@@ -31,6 +32,9 @@ def measure(
     """Place people in zones, cluster their anchors, and work out every indicator."""
     people = place_people(observed.people, zones)
     share_outside = _share_outside(people, zones)
+    if residents is not None:
+        weights = expansion_weights(count_by_zone(people["home_zone"], len(zones)), residents)
+        people["weight"] = weights[people["home_zone"]]
     joined = _join_paper(observed, people, zones) if method == "paper" else _join(people, zones)
 
     names, labels = (zones.table[column].tolist() for column in ("district", "label"))

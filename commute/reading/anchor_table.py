@@ -165,7 +165,8 @@ def _ids(column: pl.Series | None, n_rows: int, name: str) -> pl.Series:
         return pl.int_range(1, n_rows + 1, eager=True).cast(pl.String)
     ids = to_ids(column, name)
     _refuse(ids.is_null().to_numpy(), name, "has no id. Fill it in, or remove the row.")
-    return ids
+    # `people.csv` puts an apostrophe before an id that a spreadsheet would take for a formula.
+    return ids.str.replace(r"^'('*\s*[=+\-@])", "$1")
 
 
 def _each_once(people: pd.DataFrame, name: str) -> Ints:
