@@ -61,7 +61,7 @@ def _contenders(
 ) -> tuple[dict[str, Command], dict[str, str]]:
     """Give the commands to run, and the reason for each that is left out."""
     csv = config.with_name("records.csv")
-    commands = {
+    commands: dict[str, Command] = {
         BASELINE: [sys.executable, peers.RIVALS, "baseline", csv],
         OURS: harness.study_command(config, folder),
     }

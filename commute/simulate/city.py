@@ -135,9 +135,9 @@ def _draw_plots(rng: np.random.Generator, n: int, in_hubs: Floats, rural: float)
     spread_m = np.r_[spread_km * 1000, np.full(_VILLAGES, _VILLAGE_SPREAD_M)]
     weight = np.r_[in_hubs, np.full(_VILLAGES, rural / _VILLAGES)]
     chosen = rng.choice(len(centres), n, p=weight / weight.sum())
-    points = centres[chosen] + spread_m[chosen] * scatter(rng, n)
+    points: Points = centres[chosen] + spread_m[chosen] * scatter(rng, n)
     empty = [abs(points - to_points(x, y)) < radius_m for x, y, radius_m in _EMPTY]
-    return points[in_city(points) & ~np.any(empty, axis=0)]
+    return points[in_city(points) & ~np.stack(empty).any(axis=0)]
 
 
 @cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from commute import limits
 from commute.errors import InputError
+from commute.progress import Progress, silent
 from commute.simulate import city
 from commute.simulate.people import make_people
 from commute.simulate.records import in_time_order, in_user_order
@@ -47,11 +48,11 @@ def simulate(
     days: int,
     seed: int,
     form: Literal["parquet", "csv"] = "parquet",
-    progress: Callable[[float], None] | None = None,
+    progress: Progress = silent,
 ) -> Path:
     """Write a simulated study into `folder`, and give the path of its config.
 
-    Parquet is sorted by user, and CSV by time. `progress` is told the share done, from 0 to 1.
+    Parquet is sorted by user, and CSV by time.
     An earlier simulation in the folder is replaced, unless one of its files has been changed.
     """
     _check_sizes(people=people, days=days, seed=seed)
@@ -68,7 +69,7 @@ def simulate(
         ):
             draft = Path(temporary)
             truth = make_people(people, seed)
-            write(_reporting(order(truth, days, seed), progress), draft / records)
+            write(order(truth, days, seed, progress), draft / records)
             pl.from_pandas(truth).write_csv(draft / "truth.csv")
             _write_city(draft)
             config = _CONFIG.format(people=people, days=days, seed=seed, records=records)
@@ -96,15 +97,6 @@ def _check_space(folder: Path, needed_bytes: int) -> None:
             f"{folder}: the simulation needs {needed_bytes / 1e9:,.1f} GB, and "
             f"{free_bytes / 1e9:,.1f} GB is free. Choose another folder, or fewer people or days."
         )
-
-
-def _reporting(
-    stream: Iterable[tuple[pl.DataFrame, float]], progress: Callable[[float], None] | None
-) -> Iterator[pl.DataFrame]:
-    for frame, done in stream:
-        yield frame
-        if progress:
-            progress(done)
 
 
 def _write_csv(frames: Iterator[pl.DataFrame], path: Path) -> None:

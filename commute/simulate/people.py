@@ -80,7 +80,8 @@ def _draw_in_groups(
     """Draw an index of `weight` for each of `group`. Group g stops before index `ends[g]`."""
     running = weight.cumsum()
     edges = np.r_[0, running[ends - 1]]
-    return np.searchsorted(running, rng.uniform(edges[group], edges[group + 1]), side="right")
+    drawn: Floats = rng.uniform(edges[group], edges[group + 1])
+    return np.searchsorted(running, drawn, side="right")
 
 
 def _choose_jobs(rng: np.random.Generator, homes: Points) -> Points:

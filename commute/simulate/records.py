@@ -15,6 +15,7 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
+from commute.progress import Progress, silent
 from commute.simulate import city
 from commute.simulate.phones import Ints, Phones
 from commute.simulate.routine import Habits, Outing, draw_habits, plan_day
@@ -24,6 +25,7 @@ from commute.windows import DAY_S, HOUR_S
 # A Monday. Days 18 to 20 are the Qingming holiday, and day 21 is a make-up Sunday.
 FIRST_DAY = dt.date(2024, 3, 18)
 
+_STAGE = "Simulating Hangzhou"
 _GROUP_PEOPLE = 4096
 _GROUP_PERSON_DAYS = 120_000  # bounds a group's records, however long the period
 _TOWER_DRAWS = 16  # kept for each home and workplace; a record there takes one of them
@@ -36,27 +38,29 @@ def make_records(people: pd.DataFrame, days: int, seed: int) -> pl.DataFrame:
     The columns are `user_id`, `timestamp` on the city's clock, the serving tower's WGS-84 `lon`
     and `lat`, and `trigger` (passive or active). The period starts on `FIRST_DAY`.
     """
-    return pl.concat(frame for frame, _ in in_user_order(people, days, seed))
+    return pl.concat(in_user_order(people, days, seed))
 
 
 def in_user_order(
-    people: pd.DataFrame, days: int, seed: int
-) -> Iterator[tuple[pl.DataFrame, float]]:
-    """Stream the records a group of people at a time, each frame with the share now done."""
+    people: pd.DataFrame, days: int, seed: int, progress: Progress = silent
+) -> Iterator[pl.DataFrame]:
+    """Stream the records, a group of people at a time."""
     ids, groups = pl.Series(people["user_id"]), _groups(people, days, seed)
-    for done, group in enumerate(groups, 1):
-        for frame in _frames(pl.concat(group).sort("person", maintain_order=True), ids):
-            yield frame, done / len(groups)
+    advance = progress(_STAGE, len(groups))
+    for group in groups:
+        yield from _frames(pl.concat(group).sort("person", maintain_order=True), ids)
+        advance(1)
 
 
 def in_time_order(
-    people: pd.DataFrame, days: int, seed: int
-) -> Iterator[tuple[pl.DataFrame, float]]:
-    """Stream the records a day at a time, each frame with the share now done."""
+    people: pd.DataFrame, days: int, seed: int, progress: Progress = silent
+) -> Iterator[pl.DataFrame]:
+    """Stream the records, a day at a time."""
     ids, groups = pl.Series(people["user_id"]), _groups(people, days, seed)
-    for done, day in enumerate(zip(*groups, strict=True), 1):
-        for frame in _frames(pl.concat(day).sort("second", maintain_order=True), ids):
-            yield frame, done / days
+    advance = progress(_STAGE, days)
+    for day in zip(*groups, strict=True):
+        yield from _frames(pl.concat(day).sort("second", maintain_order=True), ids)
+        advance(1)
 
 
 def _groups(people: pd.DataFrame, days: int, seed: int) -> list[Iterator[pl.DataFrame]]:
@@ -109,7 +113,7 @@ def _towers(
 ) -> NDArray[np.uint16]:
     """Find each record's tower: one of those usual at home or at work, or one along the way."""
     draw = rng.integers(0, _TOWER_DRAWS, len(person))
-    tower = usual[person, 0, draw]
+    tower: NDArray[np.uint16] = usual[person, 0, draw]
     for outing in outings:
         out = np.flatnonzero((outing.leave_h[person] <= hour) & (hour < outing.back_h[person]))
         who = person[out]

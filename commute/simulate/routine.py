@@ -128,7 +128,8 @@ def _leisure(rng: np.random.Generator, habits: Habits) -> Points:
 
 
 def _offsets(rng: np.random.Generator, n: int, median_km: float) -> Points:
-    return median_km * 1000 * np.exp(rng.normal(0, 0.6, n) + 2j * np.pi * rng.random(n))
+    log_offset = rng.normal(0, 0.6, n) + 2j * np.pi * rng.random(n)
+    return np.asarray(median_km * 1000 * np.exp(log_offset))
 
 
 def _travel_h(home: Points, place: Points) -> Floats:

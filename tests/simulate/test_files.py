@@ -29,10 +29,16 @@ def test_both_forms_hold_the_same_records_and_say_that_they_are_simulated(tmp_pa
     assert set(csv["user_id"]) == set(pl.read_csv(tmp_path / "csv" / "truth.csv")["user_id"])
 
 
-def test_progress_rises_to_one(tmp_path):
-    shares = []
-    simulate(tmp_path, form="csv", progress=shares.append, **SMALL)
-    assert shares == [1 / 3, 2 / 3, 1]
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_progress_reaches_its_total(tmp_path, form):
+    totals, amounts = [], []
+
+    def progress(_stage, total):
+        totals.append(total)
+        return amounts.append
+
+    simulate(tmp_path, form=form, progress=progress, **SMALL)
+    assert totals == [sum(amounts)]
 
 
 def test_a_rerun_replaces_its_own_files_and_no_others(tmp_path):
@@ -57,13 +63,13 @@ def test_a_file_of_the_users_is_never_overwritten(tmp_path, name, simulated_befo
 
 
 def test_an_interrupted_run_leaves_the_earlier_one_whole(tmp_path):
-    def interrupt(_share):
+    def interrupt(_amount):
         raise KeyboardInterrupt
 
     simulate(tmp_path, **SMALL)
     before = contents(tmp_path)
     with pytest.raises(KeyboardInterrupt):
-        simulate(tmp_path, people=9, days=2, seed=9, progress=interrupt)
+        simulate(tmp_path, people=9, days=2, seed=9, progress=lambda *_: interrupt)
     assert contents(tmp_path) == before
 
 

@@ -84,10 +84,7 @@ def test_a_sleeping_phone_bounces_between_towers(simulated_month):
 
 def test_both_orders_hold_the_same_records():
     people = make_people(4200, seed=2)  # more than one group
-    by_user, by_time = (
-        pl.concat(frame for frame, _ in order(people, 2, 2))
-        for order in (in_user_order, in_time_order)
-    )
+    by_user, by_time = (pl.concat(order(people, 2, 2)) for order in (in_user_order, in_time_order))
     assert by_time["timestamp"].is_sorted()
     assert by_time.sort("user_id", "timestamp").equals(by_user)
 
