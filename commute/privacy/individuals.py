@@ -13,13 +13,15 @@ KEY_VARIABLE = "COMMUTE_PSEUDONYM_KEY"
 _PSEUDONYM_BYTES = 16
 
 
-def list_people(observed: Observed, *, pseudonymous: bool) -> pd.DataFrame:
+def list_people(observed: Observed, form: str) -> pd.DataFrame | None:
     """Give everybody's status and anchors, in the order of their ids or pseudonyms."""
+    if form == "none":
+        return None
     if observed.ids is None:
         raise ValueError("The ids were not kept, so the people cannot be listed.")
     ids = observed.ids.reindex(observed.people.index).tolist()
     table = observed.people[["status", *ANCHOR_COLUMNS]].reset_index(drop=True)
-    table.insert(0, "user_id", pd.array(pseudonyms(ids) if pseudonymous else ids, dtype="str"))
+    table.insert(0, "user_id", pd.array(ids if form == "ids" else pseudonyms(ids), dtype="str"))
     return table.sort_values("user_id", ignore_index=True)
 
 

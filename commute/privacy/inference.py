@@ -18,7 +18,7 @@ def remainders(values: Ints, parent: Ints, hidden: Mask) -> tuple[Ints, Ints]:
     parts = np.flatnonzero(~hidden & (owner != NOWHERE))
     left = values - np.bincount(owner[parts], values[parts], len(values)).astype(np.int64)
     is_sum = np.zeros(len(values), bool)
-    is_sum[parent] = True
+    is_sum[parent[parent != NOWHERE]] = True
     return owner, np.where(is_sum & ~hidden, left, 0)
 
 
@@ -42,21 +42,20 @@ class Pinned:
 
 def find_pinned(ledger: Ledger, hidden: Mask) -> Pinned:
     """Find the hidden entries that the shown ones determine."""
-    is_flow = np.zeros(len(hidden), bool)
-    is_flow[ledger.flows] = True
-    edges = np.flatnonzero(hidden | is_flow & (ledger.values == 0))
+    edges = np.r_[np.flatnonzero(hidden), ledger.flows[ledger.values[ledger.flows] == 0]]
     tail, head = ledger.tail[edges], ledger.head[edges]
-    # An empty cell of the district table is at least 1, and an absent flow at least 0.
-    can_fall = ledger.values[edges] > ~is_flow[edges]
+    can_fall = ledger.values[edges] > ledger.least[edges]
     part = components(
         np.r_[tail, head[can_fall]], np.r_[head, tail[can_fall]], len(hidden), "strong"
     )
     edges = edges[part[tail] == part[head]]
     moved = _random_circulations(ledger.tail[edges], ledger.head[edges], part)
-    gain = moved[:, np.isin(edges, ledger.of[NO_WORKPLACE])].sum(axis=1)
+    stays = np.isin(edges, ledger.of[NO_WORKPLACE])
+    gain = moved[:, stays].sum(axis=1)
     neutral = moved[0] * gain[1] - moved[1] * gain[0] if gain.any() else moved[0]
     on_cycle, is_open = np.zeros((2, len(hidden)), bool)
     on_cycle[edges], is_open[edges] = moved[0] != 0, neutral != 0
+    is_open[edges[stays]] &= ledger.values[edges[stays]].any()  # one must fall if another rises
     return Pinned(hidden & ~on_cycle, hidden & on_cycle & ~is_open)
 
 

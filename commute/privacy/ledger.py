@@ -34,10 +34,8 @@ class Ledger:
     values: Ints
     # The entries of each of `COUNTS`, the outside's last.
     of: dict[str, Ints]
-    # The entries of the flows between zones, and the zones that each one joins.
+    # The entries of the flows between zones.
     flows: Ints
-    origin: Ints
-    destination: Ints
     # Each of these gives, for every entry, the sum that it is a part of.
     sums: tuple[Ints, ...]
     # The two ends of each entry as an edge of the network.
@@ -48,11 +46,19 @@ class Ledger:
 
     @property
     def hideable(self) -> Mask:
-        """Tell the entries that may be hidden: neither zeros nor the summary's totals."""
+        """Tell the entries that may be hidden: neither printed zeros nor the summary's totals."""
         placed = np.concatenate([*(entries[:-1] for entries in self.of.values()), self.flows])
         mask = np.zeros(len(self.values), bool)
         mask[placed] = self.values[placed] > 0
+        mask[self.of[NO_WORKPLACE][:-1]] = mask[self.of[NO_WORKPLACE]].any()
         return mask
+
+    @property
+    def least(self) -> Ints:
+        """Give the least that each entry can be if hidden: a column would show a zero."""
+        least = np.ones(len(self.values), np.int64)
+        least[self.flows] = least[self.of[NO_WORKPLACE]] = 0
+        return least
 
 
 def count_people(home_zone: Ints, work_zone: Ints, commutes: Mask, n_zones: int) -> Ledger:
@@ -87,12 +93,10 @@ def count_people(home_zone: Ints, work_zone: Ints, commutes: Mask, n_zones: int)
     person_entry = np.where(commutes, of[INTERNAL][home], of[NO_WORKPLACE][home])
     person_entry[crosses] = flows[pair]
     own = np.arange(n_entries + 1)
+    tail, head = (np.where(by[0] == NOWHERE, own, by[0]) for by in (by_home, by_work))
     return Ledger(
         _add_up(np.bincount(person_entry, minlength=len(own)), by_home[0], by_work[0], by_flow),
-        of, flows, origin, destination, (*by_home, *by_work, by_flow),
-        tail=np.where(by_home[0] == NOWHERE, own, by_home[0]),
-        head=np.where(by_work[0] == NOWHERE, own, by_work[0]),
-        person_entry=person_entry,
+        of, flows, (*by_home, *by_work, by_flow), tail, head, person_entry,
     )  # fmt: skip
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from commute.geo.arrays import Ints
 from commute.privacy import ledger as names
 from commute.privacy.inference import components, find_pinned, remainders
-from commute.privacy.ledger import NOWHERE, Ledger, Mask
+from commute.privacy.ledger import Ledger, Mask
 
 # What a planner can best do without comes first, after the flows between zones.
 _EXPENDABLE = (
@@ -44,7 +44,7 @@ class _Cover:
         # What the summary's totals and the zeros give away, however much is hidden.
         self.hopeless = find_pinned(ledger, self.hideable).either
         self.tier = np.zeros(len(ledger.values), np.int64)
-        self.size = ledger.values.copy()
+        self.size = np.where(ledger.values > 0, ledger.values, ledger.values.max())
         for tier, kinds in enumerate(_EXPENDABLE, start=1):
             entries = np.array([ledger.of[kind] for kind in kinds])
             self.tier[entries] = tier
@@ -64,12 +64,15 @@ class _Cover:
             more = self._to_offset_status(hidden, spare)
         else:
             return more
-        return more if len(more) else self._cheapest(np.flatnonzero(spare))
+        if len(more):
+            return more
+        # No nearby count helps. Hide the cheapest tenth of the rest, so that the search must end.
+        rest = self._by_cost(np.flatnonzero(spare))
+        return rest[: 1 + len(rest) // 10]
 
     def trimmed(self, hidden: Mask, small: Mask) -> Mask:
         """Show again whatever turns out not to be needed, the most valued first."""
-        extra = np.flatnonzero(hidden & ~small)
-        extra = extra[np.lexsort((self.size[extra], self.tier[extra]))][::-1]
+        extra = self._by_cost(np.flatnonzero(hidden & ~small))[::-1]
         for entry in extra[: min(_RECONSIDERED_TRIALS, _RECONSIDERED_ENTRIES // len(hidden))]:
             trial = hidden.copy()
             trial[entry] = False
@@ -82,12 +85,13 @@ class _Cover:
 
     def _to_fill_remainders(self, hidden: Mask) -> Ints:
         """Take one more part of each sum whose hidden parts add up to a small count."""
+        values = self.ledger.values
         for parent in self.ledger.sums:
-            owner, left = remainders(self.ledger.values, parent, hidden)
+            owner, left = remainders(values, parent, hidden)
             short = is_small(left, self.min_count)
-            parts = np.flatnonzero(self.hideable & ~hidden & short[owner] & (owner != NOWHERE))
+            parts = np.flatnonzero(self.hideable & ~hidden & short[owner] & (values > 0))
             if len(parts):
-                return self._cheapest(parts, owner[parts])
+                return parts[_first_of_each(owner[parts], self.tier[parts], self.size[parts])]
         return np.empty(0, np.int64)
 
     def _to_close_cycles(self, hidden: Mask, pinned: Mask, spare: Mask) -> Ints:
@@ -118,15 +122,14 @@ class _Cover:
         of = self.ledger.of
         zones = np.flatnonzero(spare[of[names.NO_WORKPLACE]])
         shown = sum(~hidden[of[kind][zones]] for kind in names.COUNTS)
-        best = _first_of_each(np.zeros_like(zones), shown, self.size[of[names.RESIDENTS][zones]])
-        return of[names.NO_WORKPLACE][zones[best]]
+        entries, size = of[names.NO_WORKPLACE][zones], self.size[of[names.RESIDENTS][zones]]
+        return entries[np.lexsort((size, shown, self.ledger.values[entries] == 0))[:1]]
 
-    def _cheapest(self, entries: Ints, groups: Ints | None = None) -> Ints:
-        groups = np.zeros_like(entries) if groups is None else groups
-        return entries[_first_of_each(groups, self.tier[entries], self.size[entries])]
+    def _by_cost(self, entries: Ints) -> Ints:
+        return entries[np.lexsort((self.size[entries], self.tier[entries]))]
 
 
-def _first_of_each(groups: Ints, *keys: Ints | int) -> Ints:
+def _first_of_each(groups: Ints, *keys: Ints) -> Ints:
     """Give the position of the least member of each group, by the first key that differs."""
     order = np.lexsort((*keys[::-1], groups))
     return order[np.unique(groups[order], return_index=True)[1]]

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from commute.geo.arrays import Floats, Ints
-from commute.indicators.ratio import TOO_FEW, ratio, ratio_interval
-from commute.people import OTHER, OUTSIDE
+from commute.indicators.distance import NEAR_KM
+from commute.indicators.flows import count_by_zone, od_table
+from commute.indicators.ratio import TOO_FEW, ratio_interval
+from commute.people import OTHER
 from commute.privacy.ledger import (
     COUNTS,
     HOME,
@@ -19,8 +20,6 @@ from commute.privacy.ledger import (
     Mask,
 )
 from commute.privacy.suppress import is_small
-
-NEAR_KM = 5
 
 # The counts that each further column is made from. An unlisted column needs them all.
 _MADE_FROM = {
@@ -69,26 +68,24 @@ def _any_of(unseen: dict[str, Mask], counts: tuple[str, ...]) -> Mask:
     return np.logical_or.reduce([np.zeros_like(unseen[HOME]), *(unseen[name] for name in counts)])
 
 
-def hides_share(part: Ints, whole: Ints, min_count: int) -> Mask:
-    """Tell the shares that would give a small count, on either side of them."""
-    return is_small(part, min_count) | is_small(whole - part, min_count)
-
-
 def _blank_distances(
     people: pd.DataFrame, unseen: dict[str, Mask], min_count: int
 ) -> dict[str, Mask]:
     """Distances are of those with both anchors seen. A share's digits give its denominator."""
     km, blank = people["km"].to_numpy(), {}
     for prefix, side, commuters in (("resident", "home", RESIDENTS), ("job", "work", JOBS)):
-        zone = people[f"{side}_zone"].to_numpy() + 1
+        zone = people[f"{side}_zone"].to_numpy()
         measured, near = (
-            np.bincount(zone[chosen], minlength=len(unseen[HOME]) + 1)[1:]
+            count_by_zone(zone[chosen], len(unseen[HOME]))
             for chosen in (~np.isnan(km), km <= NEAR_KM)
         )
         few = measured < min_count
         blank[f"{prefix}_mean_km"] = blank[f"{prefix}_median_km"] = few
         blank[f"{prefix}_share_within_5km"] = (
-            unseen[commuters] | few | hides_share(near, measured, min_count)
+            unseen[commuters]
+            | few
+            | is_small(near, min_count)
+            | is_small(measured - near, min_count)
         )
     return blank
 
@@ -110,34 +107,18 @@ def flow_table(
     keys: pd.Series, people: pd.DataFrame, ledger: Ledger, hidden: Mask, min_count: int
 ) -> pd.DataFrame:
     """List the shown flows, and pool the rest by home district where its commuters are shown."""
-    outside, other = len(keys), len(keys) + 1
-    commuters = people[people["commutes"]]
-    home, work = (commuters[f"{side}_zone"].to_numpy() % other for side in ("home", "work"))
-    pooled = hidden[ledger.person_entry[people["commutes"].to_numpy()]]
-    by_home = np.bincount(home[pooled], minlength=other)
+    commutes, other = people["commutes"].to_numpy(), len(keys)
+    home, work, km = (people[n].to_numpy()[commutes] for n in ("home_zone", "work_zone", "km"))
+    pooled = hidden[ledger.person_entry[commutes]]
+    by_home = np.bincount(home[pooled] % (other + 1), minlength=other + 1)
     has_pool = (by_home >= min_count) & ~hidden[ledger.of[RESIDENTS]]
     if 0 < by_home[~has_pool].sum() < min_count and has_pool.any():
         has_pool[np.where(has_pool, by_home, len(home)).argmin()] = False
     home, work = np.where(pooled & ~has_pool[home], other, home), np.where(pooled, other, work)
-    pairs, pair, counts = np.unique(
-        home * (other + 1) + work, return_inverse=True, return_counts=True
-    )
-    names = pd.array([*keys[:outside], OUTSIDE, OTHER], dtype="str")
-    return pd.DataFrame(
-        {
-            "home_district": names[pairs // (other + 1)],
-            "work_district": names[pairs % (other + 1)],
-            "commuters": pd.Series(counts, dtype="Int64").mask(counts < min_count),
-            "mean_km": _means(commuters["km"].to_numpy(), pair, len(pairs), min_count),
-        }
-    )
-
-
-def _means(km: Floats, group: Ints, n_groups: int, min_count: int) -> Floats:
-    known = ~np.isnan(km)
-    measured = np.bincount(group[known], minlength=n_groups)
-    total_km = np.bincount(group[known], km[known], n_groups)
-    return ratio(total_km, np.where(measured < min_count, 0, measured))
+    measured = pd.Series(km).groupby([home, work]).transform("count")
+    flows = od_table(home, work, np.where(measured < min_count, np.nan, km), [*keys, OTHER])
+    counts = flows["commuters"].astype("Int64")
+    return flows.assign(commuters=counts.mask(counts < min_count))
 
 
 def merge_bands(bands: pd.DataFrame, min_count: int) -> pd.DataFrame:

@@ -51,7 +51,10 @@ def _names(people: bool) -> list[str]:
 def replace_outputs(
     folder: Path, files: dict[str, bytes], inputs: Iterable[Path] = ()
 ) -> list[Path]:
-    """Put `files` in the folder and remove our earlier ones, or else leave it as it was."""
+    """Put `files` in the folder and remove our earlier ones, or else leave it as it was.
+
+    `files` holds a summary, whose arrival completes the swap.
+    """
     output = _Output(folder, inputs)
     with _explained(folder):
         output.state.mkdir(parents=True, exist_ok=True)
@@ -121,28 +124,29 @@ class _Output:
             _move(self.folder / name, self.old / name)
         for name in _summary_last(files):
             _move(self.new / name, self.folder / name)
-        self.journal.replace(self.manifest)
 
     def settle(self) -> None:
-        """Undo a swap that did not finish, and clear the staged files. This too can be cut short.
-
-        A new file that has arrived is one that is staged no longer. An input that we kept is not
-        staged either, but it never had to make way, and `written.json` has it unchanged.
-        """
+        """Record a swap that finished, undo one that did not, and clear the staged files."""
         if self.journal.exists():
-            written, coming = _read_digests(self.manifest), _read_digests(self.journal)
-            for name in _summary_last(coming)[::-1]:
-                is_kept = written.get(name) == coming[name] and not (self.old / name).exists()
-                arrived = not is_kept and not (self.new / name).exists()
-                if arrived and _digest(self.folder / name) == coming[name]:
-                    _move(self.folder / name, self.new / name)
-            for name in _summary_last(written):
-                if (self.old / name).exists() and not os.path.lexists(self.folder / name):
-                    _move(self.old / name, self.folder / name)
-            self.journal.unlink()
+            if (self.new / SUMMARY).exists():
+                self.undo()
+                self.journal.unlink()
+            else:
+                self.journal.replace(self.manifest)
         for staged in (self.new, self.old):
             with suppress(FileNotFoundError):
                 shutil.rmtree(staged)
+
+    def undo(self) -> None:
+        """Take the new files out and put the old ones back. It may be cut short and begun again."""
+        written = _read_digests(self.manifest)
+        for name, sha in _read_digests(self.journal).items():
+            is_old = written.get(name) == sha and not (self.old / name).exists()
+            if not is_old and _digest(self.folder / name) == sha:
+                (self.folder / name).unlink()
+        for name in _summary_last(written):
+            if (self.old / name).exists() and not os.path.lexists(self.folder / name):
+                _move(self.old / name, self.folder / name)
 
 
 @contextmanager

@@ -3,12 +3,18 @@
 import io
 import json
 import math
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from commute.errors import InputError
 
 DECIMALS = 6  # a tenth of a metre, in degrees
 _FORMULA = r"^'*\s*[=+\-@]"
@@ -46,14 +52,18 @@ def _plain(value: Any) -> Any:
 
 def geopackage_bytes(layers: dict[str, tuple[gpd.GeoDataFrame, str]]) -> bytes:
     """Write layers, each with its type of geometry, so that an empty one has a type too."""
-    import tempfile
-    from pathlib import Path
-
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "layers.gpkg")
-        for name, (layer, kind) in layers.items():
-            layer.to_file(
-                path, layer=name, geometry_type=kind, promote_to_multi=kind.startswith("Multi"),
-                index=False, VERSION="1.3",
-            )  # fmt: skip
-        return path.read_bytes()
+    try:
+        with tempfile.TemporaryDirectory(prefix="commute-") as folder:
+            path = Path(folder, "layers.gpkg")
+            for name, (layer, kind) in layers.items():
+                pyogrio.write_dataframe(
+                    layer, path, name, geometry_type=kind,
+                    promote_to_multi=kind.startswith("Multi"),
+                    dataset_options={"VERSION": "1.2"},  # which older QGIS and ArcGIS read too
+                )  # fmt: skip
+            return path.read_bytes()
+    except (OSError, DataSourceError, DataLayerError) as error:
+        raise InputError(
+            f"Cannot make layers.gpkg in the temporary folder: {error}. Earlier results are "
+            "unchanged. Free some space there, or name another folder in TMPDIR."
+        ) from None
