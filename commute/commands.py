@@ -1,8 +1,12 @@
 """What each command does. `commute.cli` passes its arguments by name."""
 
+from __future__ import annotations
+
+import itertools
 import tempfile
 import webbrowser
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from commute import terminal
 from commute.config import Config
@@ -10,8 +14,10 @@ from commute.config_file import load_config
 from commute.errors import InputError
 from commute.stream.scratch import terminable
 
+if TYPE_CHECKING:
+    from commute.study import Study
+
 _RECORD_SUFFIXES = {".csv", ".tsv", ".gz", ".zst", ".zip", ".parquet", ".xlsx"}
-_DEMO = {"people": 8_000, "days": 14, "seed": 0}
 
 
 def run(
@@ -28,14 +34,15 @@ def run(
     from commute.writing.folder import check_folder
 
     output = output or config.output
-    check_folder(output)
+    check_folder(output, people=config.privacy.people != "none", inputs=config.side_files)
     with terminal.progress_bars() as progress:
         study = analyse(
             config, sample=sample, scratch=scratch, scheduler=scheduler, progress=progress
         )
         progress("Writing tables, maps and the report", None)
-        written = study.write(output)
+        output, written, remarks = _write(study, output)
     terminal.show_study(study.published, written)
+    terminal.say(*remarks, style="yellow")
     if show:
         webbrowser.open((output / "report.html").resolve().as_uri())
 
@@ -51,18 +58,32 @@ def demo(output: Path, show: bool) -> None:
 
     with terminable(), tempfile.TemporaryDirectory(prefix="commute-") as folder:
         with terminal.progress_bars() as progress:
-            progress("Simulating Hangzhou", None)
-            config = files.simulate(Path(folder), **_DEMO)
+            config = files.simulate(folder, people=8_000, days=14, seed=0, progress=progress)
         run([config], output=output, show=show)
 
 
-def simulate(folder: Path, people: int, days: int, seed: int, form: str) -> None:
+def simulate(
+    folder: Path, people: int, days: int, seed: int, form: Literal["parquet", "csv"]
+) -> None:
     from commute.simulate import files
 
     with terminable(), terminal.progress_bars() as progress:
-        advance = progress("Simulating Hangzhou", None)
-        config = files.simulate(folder, people=people, days=days, seed=seed, form=form)
+        config = files.simulate(
+            folder, people=people, days=days, seed=seed, form=form, progress=progress
+        )
     terminal.say(f"Wrote simulated records to {folder}. Study them with: commute run {config}")
+
+
+def _write(study: Study, folder: Path) -> tuple[Path, list[Path], list[str]]:
+    """Write the study. If the folder fell into use during the run, the work is kept beside it."""
+    from commute.writing.folder import FolderInUseError
+
+    try:
+        return folder, study.write(folder), []
+    except FolderInUseError as error:
+        names = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
+        spare = next(name for name in names if not name.exists())
+        return spare, study.write(spare), [str(error), f"So this run was written to {spare}."]
 
 
 def _config_of(paths: list[Path], timezone: str | None) -> Config:

@@ -110,4 +110,4 @@ def _conclude(observed: Observed, area: Area, config: Config) -> Study:
     }
     doubts = [*observed.doubts, *doubts, *measured.doubts]
     published = publish(observed, measured, zones, config.privacy, about, doubts)
-    return Study(published, config.output, config.tiles)
+    return Study(published, config.output, config.tiles, config.side_files)

@@ -24,6 +24,7 @@ class Study:
     published: Published
     output: Path
     tiles: Tiles | None = None
+    inputs: tuple[Path, ...] = ()
 
     @property
     def districts(self) -> pd.DataFrame:
@@ -67,8 +68,9 @@ class Study:
         from commute.stream.scratch import terminable
         from commute.writing.study import write_study
 
+        target = Path(folder or self.output).expanduser()
         with terminable():
-            return write_study(self.published, Path(folder or self.output).expanduser(), self.tiles)
+            return write_study(self.published, target, self.tiles, self.inputs)
 
     def __repr__(self) -> str:
         simulated = " (simulated data)" if self.summary["simulated"] else ""

@@ -35,14 +35,18 @@ def usual_people(people: NDArray[np.int64], working: NDArray[np.bool_]) -> NDArr
 def coverage(
     people: NDArray[np.int64], working: NDArray[np.bool_], days: range, excluded: Collection[int]
 ) -> tuple[NDArray[np.bool_], list[Doubt]]:
-    """Give the hours that are covered, from the people seen in each, and name the gaps."""
+    """Give the hours that are covered, from the people seen in each, and name the gaps.
+
+    An hour that is merely quiet, on a day that is neither missing nor cut off, is covered.
+    """
     usual = usual_people(people, working)
-    covered = (people > 0) & (people >= COVERED_SHARE * usual)
-    lacking = ~covered & (usual >= _USUAL_PEOPLE)
-    wanted = ~np.isin(days, list(excluded))
-    missing = wanted & ~covered.any(axis=1)
-    cut = wanted & ~missing & (lacking.sum(axis=1) >= _CUT_HOURS)
+    full = (people > 0) & (people >= COVERED_SHARE * usual)
+    held = full.any(axis=1) & (people.sum(axis=1) >= usual.sum(axis=1) / 24)
+    lacking = ~full & (usual >= _USUAL_PEOPLE)
+    cut = held & (lacking.sum(axis=1) >= _CUT_HOURS)
     cut &= (usual * lacking).sum(axis=1) >= _CUT_PERSON_HOURS
+    covered = held[:, None] & (full | ~cut[:, None])
+    missing = ~held & ~np.isin(days, list(excluded))
     doubts = []
     if missing.any():
         names = name_days(days.start + np.flatnonzero(missing))

@@ -26,6 +26,7 @@ from commute.windows import date_of, day_number
 
 def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observed:
     """Finish the pass, and turn its buckets into people."""
+    working_days(0, 1, config.timezone, config.calendar)  # an unknown country shows now
     if first_pass.workers.local:
         warm_up()
     spill = first_pass.finish()

@@ -12,6 +12,8 @@ from commute.rows import Tracks
 from commute.stream.spill import count_records
 from commute.windows import DAY_S
 
+_SCRAMBLE = 0x2545F4914F6CDD1D  # any large odd number
+
 
 class Cleaned(NamedTuple):
     tracks: Tracks
@@ -92,7 +94,8 @@ def _one_a_second(
         if end > first + 1:
             least = 0
             for i in range(first, end):
-                rank = (((places[i, 0] << 30) + places[i, 1]) ^ second * 40503) * 0x2545F4914F6CDD1D
+                rank = ((places[i, 0] << 30) + places[i, 1] + second) * _SCRAMBLE
+                rank = (rank ^ rank >> 32) * _SCRAMBLE
                 ahead = (places[best, 1] & 1) - (places[i, 1] & 1)
                 if i == first or ahead > 0 or (ahead == 0 and rank < least):
                     best, least = i, rank
