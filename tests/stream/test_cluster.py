@@ -52,7 +52,7 @@ def test_a_cluster_gives_the_same_study_also_when_a_worker_is_killed(
 ):
     address, workers = cluster
     expected = commute.analyse(small_city)
-    monkeypatch.setattr("commute.reading.source.PIECE_BYTES", 200_000)
+    monkeypatch.setattr("commute.reading.runs.PIECE_BYTES", 200_000)
     assert_same(commute.analyse(small_city, scheduler=address), expected)
 
     def kill_once_both_have_spilled(stage, total):
