@@ -38,6 +38,7 @@ def round_expanded(
         table[jobs] = rounded.mask(step > COARSEST_STEP * rounded).where(table[jobs] > 0, 0)
         table[f"{prefix}_ratio"] = ratio(table[jobs], table[residents])
         table[f"{prefix}_balance"] = balance(table[jobs], table[residents], limits)
+        table[[jobs, residents]] = table[[jobs, residents]].round().astype("Int64")
     return table
 
 

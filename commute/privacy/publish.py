@@ -43,14 +43,13 @@ def publish(
     districts = round_expanded(measured.districts, people, ledger, hidden, limits)
     districts = district_table(districts, people, ledger, hidden, min_count)
     grid = make_grid(people, observed.presence, zones.projection, min_count)
-    mapped = grid.loc[grid["layer"] == "home", "people"].sum()
     summary = {
         **about,
         **without_small_days(observed.summary, min_count),
         "people": measured.summary["people"],
         "city": city_section(measured.summary["city"], people["km"], ledger, hidden, min_count),
         "clustering": clustering_section(measured.summary["clustering"], districts),
-        "privacy": privacy.model_dump() | hidden_shares(people, ledger, hidden, mapped),
+        "privacy": privacy.model_dump() | hidden_shares(ledger, hidden, people, grid),
         "doubts": [getattr(doubt, about["language"]) for doubt in doubts],
     }
     return Published(

@@ -72,19 +72,17 @@ def clustering_section(clustering: Section, districts: pd.DataFrame) -> Section:
     return clustering | {"largest_ratio_gap": None if pd.isna(gap) else float(gap)}
 
 
-def hidden_shares(people: pd.DataFrame, ledger: Ledger, hidden: Mask, mapped: int) -> Section:
-    """Say how much the reader does not see. `mapped` counts the people on the map of homes."""
-    at_home = hidden[ledger.of[HOME][people["home_zone"]]]
-    at_work = hidden[ledger.of[WORK][people["work_zone"]]]
-    pooled = hidden[ledger.person_entry][people["commutes"]]
+def hidden_shares(
+    ledger: Ledger, hidden: Mask, people: pd.DataFrame, grid: pd.DataFrame
+) -> Section:
+    """Say how much the reader does not see. Each share follows from what is published."""
+    unseen = np.where(hidden, ledger.values, 0)
+    in_hidden_counts = max(unseen[ledger.of[side]].sum() for side in (HOME, WORK))
+    pooled = hidden[ledger.person_entry[people["commutes"].to_numpy()]]
     homes = people["home_x"].count()
+    unmapped = homes - grid.loc[grid["layer"] == "home", "people"].sum()
     return {
-        "hidden_share": _share((at_home | at_work).sum(), len(people)),
-        "pooled_share": _share(pooled.sum(), len(pooled)),
-        "unmapped_share": _share(homes - mapped, homes),
+        "hidden_share": float(in_hidden_counts / len(people)),
+        "pooled_share": float(pooled.sum() / max(len(pooled), 1)),
+        "unmapped_share": float(np.ceil(100 * unmapped / max(homes, 1)) / 100),
     }
-
-
-def _share(part: int, whole: int) -> float:
-    """Give a share in whole per cents, rounded up so that 0 means nobody."""
-    return float(-(-100 * part // whole) / 100) if whole else 0.0

@@ -49,45 +49,44 @@ def district_table(
     unseen = {name: hidden[entries[:-1]] for name, entries in ledger.of.items()}
     for name in (HOME, WORK):  # the paper's method counts otherwise than the ledger
         unseen[name] = unseen[name] | is_small(districts[name].to_numpy(), min_count)
-    blank = unseen | _blank_distances(people, unseen, min_count)
+    blank = dict(unseen)
     for counts, columns in _MADE_FROM.items():
         blank |= dict.fromkeys(columns, _any_of(unseen, counts))
+    distances = _hide_distances(districts, people, unseen, min_count)
     table = _with_wider_intervals(districts, unseen[INFLOW] | unseen[OUTFLOW], min_count)
-    for name, column in table.items():
-        empty = blank.get(name, _any_of(unseen, COUNTS))
-        if name.endswith("balance"):
-            table[name] = column.mask(empty, TOO_FEW)
-        else:
-            table[name] = (column.astype("Int64") if column.dtype.kind == "i" else column).mask(
-                empty
-            )
-    return table
+    for name, column in table.drop(columns=list(distances)).items():
+        empty = blank[name] if name in blank else _any_of(unseen, COUNTS)
+        if column.dtype.kind == "i":
+            column = column.astype("Int64")
+        table[name] = (
+            column.mask(empty, TOO_FEW) if name.endswith("balance") else column.mask(empty)
+        )
+    return table.assign(**distances)
 
 
 def _any_of(unseen: dict[str, Mask], counts: tuple[str, ...]) -> Mask:
     return np.logical_or.reduce([np.zeros_like(unseen[HOME]), *(unseen[name] for name in counts)])
 
 
-def _blank_distances(
-    people: pd.DataFrame, unseen: dict[str, Mask], min_count: int
-) -> dict[str, Mask]:
-    """Distances are of those with both anchors seen. A share's digits give its denominator."""
-    km, blank = people["km"].to_numpy(), {}
+def _hide_distances(
+    table: pd.DataFrame, people: pd.DataFrame, unseen: dict[str, Mask], min_count: int
+) -> dict[str, pd.Series]:
+    """Give the columns of distances, which are of the commuters with both anchors seen."""
+    km, columns = people["km"].to_numpy(), {}
     for prefix, side, commuters in (("resident", "home", RESIDENTS), ("job", "work", JOBS)):
         zone = people[f"{side}_zone"].to_numpy()
-        measured, near = (
-            count_by_zone(zone[chosen], len(unseen[HOME]))
-            for chosen in (~np.isnan(km), km <= NEAR_KM)
-        )
-        few = measured < min_count
-        blank[f"{prefix}_mean_km"] = blank[f"{prefix}_median_km"] = few
-        blank[f"{prefix}_share_within_5km"] = (
-            unseen[commuters]
-            | few
-            | is_small(near, min_count)
-            | is_small(measured - near, min_count)
-        )
-    return blank
+        near, far = (count_by_zone(zone[who], len(table)) for who in (km <= NEAR_KM, km > NEAR_KM))
+        measured = near + far
+        for name in (f"{prefix}_mean_km", f"{prefix}_median_km"):
+            columns[name] = table[name].mask(measured < min_count)
+        # A share's digits give its denominator, and so those who were seen on one side only.
+        share = table[name := f"{prefix}_share_within_5km"]
+        scale = 10 ** np.floor(np.log10(measured.clip(min=1)))
+        few_unmeasured = is_small(table[commuters].to_numpy() - measured, min_count)
+        share = share.mask(few_unmeasured, np.rint(share * scale) / scale)
+        few = is_small(near, min_count) | is_small(far, min_count) | few_unmeasured & (scale == 1)
+        columns[name] = share.mask(unseen[commuters] | few)
+    return columns
 
 
 def _with_wider_intervals(districts: pd.DataFrame, widen: Mask, min_count: int) -> pd.DataFrame:
@@ -115,8 +114,11 @@ def flow_table(
     if 0 < by_home[~has_pool].sum() < min_count and has_pool.any():
         has_pool[np.where(has_pool, by_home, len(home)).argmin()] = False
     home, work = np.where(pooled & ~has_pool[home], other, home), np.where(pooled, other, work)
-    measured = pd.Series(km).groupby([home, work]).transform("count")
-    flows = od_table(home, work, np.where(measured < min_count, np.nan, km), [*keys, OTHER])
+    by_flow = pd.Series(km).groupby([home, work])
+    measured, size = (by_flow.transform(how).to_numpy() for how in ("count", "size"))
+    # Beside its district's mean, a pool's mean gives how many of it were seen on one side only.
+    few = (measured < min_count) | pooled & is_small(size - measured, min_count)
+    flows = od_table(home, work, np.where(few, np.nan, km), [*keys, OTHER])
     counts = flows["commuters"].astype("Int64")
     return flows.assign(commuters=counts.mask(counts < min_count))
 

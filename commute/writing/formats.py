@@ -23,13 +23,12 @@ _NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """Write UTF-8 with a BOM, for Excel. Text that it would run as a formula gains a `'`."""
-    frame = pl.from_pandas(table).with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+    frame = pl.from_pandas(table.round(DECIMALS)).cast({pl.Categorical: pl.String})
     text = pl.col(pl.String)
     runs = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
     file = io.BytesIO()
     frame.with_columns(
         pl.when(runs).then(text.str.replace("^", "'")).otherwise(text),
-        pl.col(pl.Float64).round(DECIMALS),
     ).write_csv(file, include_bom=True, float_scientific=False)
     return file.getvalue()
 
