@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from commute.pages.story import Story
-from commute.pages.words import MISSING, count, share
+from commute.pages.words import count, share
 from commute.people import COUNTED
 
 MOST_VALUES = 12  # of a setting that is a list, such as a month of files
@@ -32,19 +32,15 @@ def ledgers(story: Story) -> list[Ledger]:
     return [*([_records(story)] if "records" in story.summary else []), _people(story)]
 
 
-def _part(number: int | None, whole: int | None) -> str:
-    return share(number / whole) if number is not None and whole else ""
-
-
 def _records(story: Story) -> Ledger:
     say, records = story.say, story.summary["records"]
 
-    def line(name: str, number: int | None, *, is_total: bool = False) -> Line:
-        return Line(name, count(number), _part(number, records["read"]), is_total)
+    def line(name: str, number: int, *, is_total: bool = False) -> Line:
+        return Line(name, count(number), share(number / records["read"]), is_total)
 
     lines = [
         line(say("ledger.read"), records["read"], is_total=True),
-        *(line(say.term("dropped", why), n) for why, n in records["dropped"].items() if n != 0),
+        *(line(say.term("dropped", why), n) for why, n in records["dropped"].items() if n),
         line(say("ledger.used"), records["used"], is_total=True),
     ]
     windows = {name: count(number) for name, number in story.summary["windows"].items()}
@@ -54,20 +50,22 @@ def _records(story: Story) -> Ledger:
 def _people(story: Story) -> Ledger:
     say, people = story.say, story.summary["people"]
 
-    def line(name: str, number: int | None, *, is_total: bool = False) -> Line:
-        return Line(name, count(number), _part(number, people["seen"]), is_total)
+    def line(name: str, number: int, *, is_total: bool = False) -> Line:
+        part = "" if story.is_small(number) else share(number / people["seen"])
+        return Line(name, story.headcount(number), part, is_total)
 
     counted = {status: n for status, n in people["status"].items() if status in COUNTED}
     lines = [
         line(say("ledger.seen"), people["seen"], is_total=True),
-        *(line(say.term("status", why), n) for why, n in people["excluded"].items() if n != 0),
+        *(line(say.term("status", why), n) for why, n in people["excluded"].items() if n),
         line(say("ledger.counted"), people["counted"], is_total=True),
-        *(line(say.term("status", status), n) for status, n in counted.items() if n != 0),
+        *(line(say.term("status", status), n) for status, n in counted.items() if n),
     ]
-    outside = {side: count(number) for side, number in people["outside"].items()}
+    outside = {side: story.headcount(number) for side, number in people["outside"].items()}
     notes = [say("ledger.outside", **outside)]
-    if MISSING in [*outside.values(), *(line.number for line in lines)]:
-        notes.append(say("table_note.hidden", **story.limits()))
+    for key in ("hidden_share", "pooled_share"):
+        if withheld := story.summary["privacy"][key]:
+            notes.append(say(f"ledger.{key}", share=share(withheld)))
     return Ledger(say("ledger.people"), lines, say("common.space").join(notes))
 
 

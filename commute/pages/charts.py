@@ -31,7 +31,7 @@ class Chart(NamedTuple):
 
 
 class Bar(NamedTuple):
-    """A bar, which is left out when its value is NaN."""
+    """A bar, with the text under it, in its tooltip and above it."""
 
     value: float
     tick: str
@@ -71,7 +71,7 @@ def _axis(top: float) -> list[float]:
     >>> _axis(870)
     [0.0, 200.0, 400.0, 600.0, 800.0, 1000.0]
     """
-    step = scales.round_numbers(top / 2)[-1]
+    step = scales.round_numbers(top / 3)[-1]
     return [step * i for i in range(math.ceil(top / step) + 1)]
 
 
@@ -82,7 +82,7 @@ def _short(value: float, language: str) -> str:
 
 
 def _bars(story: Story, bars: list[Bar], unit: str = "") -> Markup:
-    ticks = _axis(max([2.0, *(bar.value for bar in bars if bar.value > 0)]))
+    ticks = _axis(max([2.0, *(bar.value for bar in bars)]))
     scale, slot = (BOTTOM - TOP) / ticks[-1], (WIDTH - LEFT - 8) / len(bars)
     parts = []
     for tick in ticks:
@@ -90,7 +90,7 @@ def _bars(story: Story, bars: list[Bar], unit: str = "") -> Markup:
         name = _short(tick, story.say.language) + unit
         parts += [_line(LEFT, y, WIDTH - 8, y), _text(LEFT - 6, y + 4, name, "end")]
     for number, bar in enumerate(bars):
-        x, height = LEFT + number * slot, np.nan_to_num(bar.value) * scale
+        x, height = LEFT + number * slot, bar.value * scale
         parts.append(_box(x + 0.1 * slot, BOTTOM - height, 0.8 * slot, height, bar.colour, bar.tip))
         for y, text in ((BOTTOM + 16, bar.tick), (BOTTOM - height - 4, bar.label)):
             parts += [_text(x + slot / 2, y, text)] if text else []
@@ -103,7 +103,7 @@ def _ratios(story: Story) -> Chart | None:
     if not zones or len(story.names) > MAX_LISTED_ZONES:
         return None
     highest = np.nanmax([story.numbers(f"{prefix}ratio") for prefix in RATIOS])
-    ticks = _axis(max(highest, story.high) * 1.05)
+    ticks = _axis(max(highest, story.high) * 1.15)
     left, bottom = 104, 6 + ROW_PX * len(zones)
 
     def x_of(ratio: float) -> float:
@@ -139,8 +139,8 @@ def _cut(name: str) -> str:
 
 def _distance_bands(story: Story) -> Chart | None:
     bands = story.published.distance_bands
-    people = bands["commuters"].to_numpy(float, na_value=np.nan)
-    total = np.nansum(people)
+    people = bands["commuters"].to_numpy(float)
+    total = people.sum()
     if not total:
         return None
     bars = []
@@ -148,7 +148,7 @@ def _distance_bands(story: Story) -> Chart | None:
         name = f"{plain(start)}+" if pd.isna(end) else f"{plain(start)}–{plain(end)}"
         tip = f"{name} km: {count(number)}"
         bars.append(Bar(100 * number / total, name, tip, label=share(number / total)))
-    note = story.say("chart.bands_hidden" if np.isnan(people).any() else "chart.bands_note")
+    note = story.say("chart.bands_note")
     return Chart(story.say("chart.bands"), _bars(story, bars, "%"), note=note)
 
 
@@ -157,7 +157,7 @@ def _records_by_day(story: Story) -> Chart:
     every = math.ceil(len(days) / MOST_TICKS)
     bars = [
         Bar(
-            day["records"] or 0,
+            day["records"],
             "" if number % every else day["date"][5:] if len(days) < 366 else day["date"][:7],
             f"{day['date']}: {count(day['records'])}",
             INK if day["working"] else PALE,
@@ -171,7 +171,7 @@ def _records_by_day(story: Story) -> Chart:
 def _records_by_hour(story: Story) -> Chart:
     quality = story.summary["quality"]
     bars = [
-        Bar(records or 0, "" if hour % 3 else f"{hour:02}:00", f"{hour:02}:00: {count(records)}")
+        Bar(records, "" if hour % 3 else f"{hour:02}:00", f"{hour:02}:00: {count(records)}")
         for hour, records in enumerate(quality["records_by_hour"])
     ]
     gap = quality["median_gap_min"]

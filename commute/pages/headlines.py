@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from commute.pages.story import MAX_LISTED_ZONES, RATIOS, Story
-from commute.pages.words import MISSING, count, figure, share
+from commute.pages.words import MISSING, count, share
 
 FLAGS = ("job_rich", "housing_rich", "balanced", "too_few")
 
@@ -15,10 +15,11 @@ FLAGS = ("job_rich", "housing_rich", "balanced", "too_few")
 def key_figures(story: Story) -> list[tuple[str, str]]:
     """Give the few figures that head the report, each with its name."""
     city = story.summary["city"]
+    mean_km = city["mean_commute_km"]
     figures = {
-        "counted": count(story.summary["people"]["counted"]),
-        "commuters": count(city["commuters"]),
-        "mean_km": figure(city["mean_commute_km"], ".1f"),
+        "counted": story.headcount(story.summary["people"]["counted"]),
+        "commuters": story.headcount(city["commuters"]),
+        "mean_km": MISSING if mean_km is None else story.say("figure.km", km=f"{mean_km:.1f}"),
         "within_5km": share(city["share_within_5km"]),
     }
     return [(text, story.say(f"figure.{key}")) for key, text in figures.items() if text != MISSING]
@@ -34,7 +35,9 @@ def findings(story: Story) -> list[tuple[str, str]]:
         "distance": _distances(story),
         "flows": _flows(story),
     }
-    paragraphs = {topic: story.say("common.space").join(said) for topic, said in topics.items()}
+    breaks = {"balance": "\n", "care": "\n"}
+    space = story.say("common.space")
+    paragraphs = {topic: breaks.get(topic, space).join(said) for topic, said in topics.items()}
     return [(story.say(f"topic.{topic}"), text) for topic, text in paragraphs.items() if text]
 
 

@@ -36,12 +36,12 @@ def round_sizes(largest: float, min_count: int) -> list[float]:
 
 
 def density_breaks(per_km2: NDArray[np.float64], people: NDArray[np.float64]) -> list[float]:
-    """Give breaks in steps of 1, 2 and 5. The last class holds a twentieth or more of the people.
+    """Give breaks in steps of 1, 2 and 5. The last class holds 2% or more of the people.
 
     >>> density_breaks(np.array([3.0, 640.0]), np.array([10.0, 160.0]))
     [2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0]
     """
-    top = np.quantile(per_km2, 0.95, weights=people, method="inverted_cdf") if len(people) else 500
+    top = np.quantile(per_km2, 0.98, weights=people, method="inverted_cdf") if len(people) else 500
     return round_numbers(float(top))[1 - len(DENSITY_COLOURS) :]
 
 

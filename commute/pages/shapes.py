@@ -40,10 +40,12 @@ def middles(shapes: gpd.GeoSeries) -> Floats:
     return np.asarray(shapely.get_coordinates(points))
 
 
-def box_around(lon_lat: Floats, people: Floats, left_out: float) -> Floats:
-    """Give the corners of the box that leaves a share of the people beyond each of its sides."""
-    shares = [left_out, 1 - left_out]
-    return np.quantile(lon_lat, shares, axis=0, weights=people, method="inverted_cdf")
+def box_around(lon_lat: Floats, people: Floats, share: float) -> Floats:
+    """Give the corners of a box whose sides are the shortest spans that hold a share of people."""
+    before = np.linspace(0, 1 - share, 21)
+    shares = [before, np.minimum(before + share, 1)]
+    ends = np.quantile(lon_lat, shares, axis=0, weights=people, method="inverted_cdf")
+    return np.asarray(ends[:, (ends[1] - ends[0]).argmin(axis=0), [0, 1]])
 
 
 def pack_outlines(shapes: gpd.GeoSeries, datum: str) -> dict[str, str]:
@@ -85,13 +87,13 @@ class Cells:
         """Give the rows of the grid that belong to some layers."""
         return np.concatenate([self._rows.get(layer, np.empty(0, np.intp)) for layer in layers])
 
-    def core(self, layers: Sequence[str], left_out: float) -> Floats | None:
+    def core(self, layers: Sequence[str], share: float) -> Floats | None:
         """Give the box that holds most of the people of some layers, or None with nobody."""
         rows = self.rows(layers)
         if not len(rows):
             return None
         corners = self._corners[rows].reshape(-1, 2)
-        return box_around(corners, self.people[rows].repeat(4), left_out)
+        return box_around(corners, self.people[rows].repeat(4), share)
 
     def pack(self, layers: Sequence[str]) -> dict[str, Any]:
         """Pack each distinct cell once, largest first, then each layer's cells and densities."""

@@ -62,7 +62,7 @@ class Story:
 
     def unsure(self, prefix: str) -> NDArray[np.bool_]:
         """Tell where a ratio's interval reaches into another class: its flag may be luck."""
-        if f"{prefix}ratio_low" not in self.districts:
+        if prefix not in RATIOS:  # an expanded ratio has no interval
             return np.zeros(len(self.districts), bool)
         low, high = self.numbers(f"{prefix}ratio_low"), self.numbers(f"{prefix}ratio_high")
         crosses = ((low < self.low) & (high >= self.low)) | (
@@ -81,6 +81,14 @@ class Story:
         ends = zip(*(self.written(f"{prefix}ratio_{end}") for end in ("low", "high")), strict=True)
         return ["" if MISSING in pair else "–".join(pair) for pair in ends]
 
+    def is_small(self, people: int) -> bool:
+        """Tell a number of people that no page shows. The summary's own tallies are exact."""
+        return 0 < people < self.min_count
+
+    def headcount(self, people: int) -> str:
+        """Write one of the summary's numbers of people."""
+        return f"<{count(self.min_count)}" if self.is_small(people) else count(people)
+
     def limits(self) -> dict[str, str]:
         """Give the limits that many sentences quote."""
         return {"low": plain(self.low), "high": plain(self.high), "least": count(self.min_count)}
@@ -95,7 +103,7 @@ class Story:
         if "ratio" in column:
             return [self._ratio(value) for value in values]
         if column == "sampling_rate":
-            return [figure(value, ".2%") for value in values]
+            return [MISSING if pd.isna(rate) else f"{100 * rate:.3g}%" for rate in values]
         if "share" in column or "containment" in column:
             return [share(value) for value in values]
         return [figure(value, ".1f" if column.endswith("_km") else ",.0f") for value in values]

@@ -10,6 +10,12 @@ from commute.pages.story import MAX_LISTED_ZONES, RATIOS, UNSURE, Story
 
 MAX_ROWS = 5000  # the CSV file holds the rest
 FIRST_ROWS = 25  # of a long table, until the reader searches or asks for more
+# Both ratios come first, so that a narrow screen shows them together.
+_RATIO_GROUPS = {
+    "everyone": ("ratio", "balance"),
+    "commuters": ("commuter_ratio", "commuter_balance"),
+    "people": ("home_users", "work_users", "resident_commuters", "commuter_jobs"),
+}
 
 
 class Group(NamedTuple):
@@ -38,10 +44,7 @@ def all_tables(story: Story) -> list[Table]:
 
 def ratios(story: Story) -> Table:
     """Give the table of both ratios, with their counts, intervals and flags."""
-    groups = {
-        "everyone": ("home_users", "work_users", "ratio", "balance", "ratio_direct"),
-        "commuters": ("resident_commuters", "commuter_jobs", "commuter_ratio", "commuter_balance"),
-    }
+    groups = {**_RATIO_GROUPS, "check": ("ratio_direct",)}
     return _table(story, "ratios", groups, ["limits", "interval", "direct", "hidden"])
 
 
@@ -52,17 +55,15 @@ def _commuting(story: Story) -> Table:
         "by_home": tuple(f"resident_{measure}" for measure in measures),
         "by_work": tuple(f"job_{measure}" for measure in measures),
     }
-    return _table(story, "commuting", groups, ["straight"])
+    return _table(story, "commuting", groups, ["straight", "hidden"])
 
 
 def _expanded(story: Story) -> Table:
-    everyone = ("home_users", "work_users", "ratio", "balance")
-    commuters = ("resident_commuters", "commuter_jobs", "commuter_ratio", "commuter_balance")
     groups = {
-        "census": ("census_residents", "sampling_rate"),
-        "everyone": tuple(f"expanded_{name}" for name in everyone),
-        "commuters": tuple(f"expanded_{name}" for name in commuters),
+        heading: tuple(f"expanded_{column}" for column in columns)
+        for heading, columns in _RATIO_GROUPS.items()
     }
+    groups["census"] = ("census_residents", "sampling_rate")
     return _table(story, "expanded", groups, ["weights"])
 
 

@@ -1,7 +1,7 @@
 """What each map shows: its title, legend and buttons, and the data that its script draws."""
 
 import html
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +15,13 @@ HOURS = tuple(f"{hour:02}" for hour in range(24))
 MAX_FLOWS = 60
 WIDEST_FLOW_PX = 15
 LARGEST_CENTRE_PX = 30
-LEFT_OUT = 0.06  # the share of people that the opening view may leave beyond each side
+CORE_SHARE = 0.87  # of the people, which the main area holds from west to east and south to north
+CLOSE_UP_SCALE = 1.8  # the least enlargement that earns a second ratio map in the report
 MARGIN = 0.12  # added on each side of the opening view
 
 
 class Key(NamedTuple):
-    """An entry of a legend. `shape` is a swatch, a line or a ring."""
+    """An entry of a legend. `shape` is swatch, line, disc or ring."""
 
     text: str
     colour: str
@@ -61,11 +62,11 @@ class Atlas:
             "grid": story.is_grid,
             "middles": shapes.lat_lon(self._middles, self._datum),
             "outlines": shapes.pack_outlines(outlines, self._datum),
-            "bounds": shapes.lat_lon(outlines.total_bounds.reshape(2, 2), self._datum),
+            "whole": shapes.lat_lon(outlines.total_bounds.reshape(2, 2), self._datum),
             "tiles": tiles and {"url": tiles.url, "credit": html.escape(tiles.attribution)},
         }
-        core = self._cells.core(["home", "work"], LEFT_OUT)
-        self._core = self.base["bounds"] if core is None else self._with_margin(core)
+        core = self._cells.core(["home", "work"], CORE_SHARE)
+        self._core = self.base["whole"] if core is None else self._with_margin(core)
 
     def views(self) -> list[View]:
         """Give every map, in the order of the report."""
@@ -79,12 +80,22 @@ class Atlas:
             self._density("day_heat", list(HOURS)),
         ]
 
+    def with_close_up(self, views: list[View]) -> list[View]:
+        """Follow the ratio map with its main area where that is small, since paper cannot zoom."""
+        ratio, *rest = views
+        data = {**ratio.data, "name": "ratio_core"}
+        core, opening = np.ptp([self._core, data.pop("opening", self._core)], axis=1)
+        if (core * CLOSE_UP_SCALE >= opening).any():
+            return views
+        title = self._say("map_title.ratio_core")
+        return [ratio, replace(ratio, name="ratio_core", title=title, data=data), *rest]
+
     def _with_margin(self, box: shapes.Floats) -> list[list[float]]:
         return shapes.lat_lon(box + (box - box[::-1]) * MARGIN, self._datum)
 
     def _view(self, name: str, note: str, data: dict[str, Any], **parts: Any) -> View:
         mode = parts.get("modes", [None])[0]
-        data = {"name": name, "bounds": self._core, "mode": mode, **data}
+        data = {"name": name, "core": self._core, "mode": mode, **data}
         return View(name, self._say(f"map_title.{name}"), note, data, **parts)
 
     def _empty(self, name: str, why: str) -> View:
@@ -136,8 +147,8 @@ class Atlas:
         }
         if story.people.any():
             corners = self._zone_boxes.reshape(-1, 2)
-            box = shapes.box_around(corners, story.people.repeat(2), 0.002)
-            data["bounds"] = shapes.lat_lon(box, self._datum)
+            box = shapes.box_around(corners, story.people.repeat(2), 0.998)
+            data["opening"] = shapes.lat_lon(box, self._datum)
         a, b, c, d = map(plain, scales.ratio_breaks(story.low, story.high))
         keys = [
             Key(say(f"ratio_class.{number}", a=a, b=b, c=c, d=d), colour)
@@ -177,12 +188,12 @@ class Atlas:
             for flow in drawn[::-1].itertuples()
         ]
         ends = self._middles[drawn[["home", "work"]].to_numpy().ravel()]
-        box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.01)
+        box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.99)
         data = {
             "kind": "flows",
             "flows": flows,
             "colour": scales.FLOW_COLOUR,
-            "bounds": self._with_margin(box),
+            "core": self._with_margin(box),
             "tips": self._tips("internal_commuters", "outflow", "inflow"),
         }
         keys = [
@@ -223,8 +234,11 @@ class Atlas:
             }
             for position, centre in zip(positions, table.itertuples(), strict=True)
         ]
-        keys = [Key(say(f"map.{kind}"), colour, "ring") for kind, colour in colours.items()] + [
-            Key(say("map.n_people", n=count(size)), "#7c8591", "ring", 2 * radius_px(size))
+        keys = [
+            Key(say("map.residential"), scales.HOME_COLOUR, "disc"),
+            Key(say("map.employment"), scales.WORK_COLOUR, "ring"),
+        ] + [
+            Key(say("map.n_people", n=count(size)), "#7c8591", "disc", 2 * radius_px(size))
             for size in scales.round_sizes(largest, story.min_count)
         ]
         data = {"kind": "centres", "centres": centres}

@@ -85,9 +85,9 @@ def _summary(with_records, settings):
         "people": {
             "seen": 2000,
             "counted": 1500,
-            "excluded": {"visitor": 500, "stationary_device": None, "too_little_data": 0},
+            "excluded": {"visitor": 493, "stationary_device": 7, "too_little_data": 0},
             "outside": {"home": 0, "work": 0},
-            "status": {"commuter": 1050, "no_workplace": 450, "visitor": 500},
+            "status": {"commuter": 1050, "no_workplace": 450, "visitor": 493},
         },
         "city": {
             "commuters": 1050,
@@ -98,7 +98,11 @@ def _summary(with_records, settings):
             "excess_commuting": 0.25,
         },
         "clustering": {},
-        "privacy": {"min_count": config.privacy.min_count, "hidden_share": 0.01},
+        "privacy": {
+            "min_count": config.privacy.min_count,
+            "hidden_share": 0.01,
+            "pooled_share": 0.23,
+        },
     }
 
 

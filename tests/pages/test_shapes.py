@@ -12,7 +12,7 @@ def test_the_middle_of_a_ring_shaped_zone_lies_in_the_zone():
 
 def test_a_few_far_people_do_not_stretch_the_opening_view():
     positions = np.array([[120.0, 30.0], [120.1, 30.1], [87.6, 43.8]])
-    box = shapes.box_around(positions, np.array([50.0, 49.0, 1.0]), 0.05)
+    box = shapes.box_around(positions, np.array([50.0, 49.0, 1.0]), 0.9)
     assert box.tolist() == [[120.0, 30.0], [120.1, 30.1]]
 
 

@@ -42,16 +42,16 @@ def hidden_town(published):
     for column in table.columns[1:]:
         table[column] = "too_few" if column.endswith("balance") else pd.NA
     summary = published.summary
-    people = {
-        key: dict.fromkeys(value) if isinstance(value, dict) else None
-        for key, value in summary["people"].items()
-    }
+    people = {**summary["people"], "seen": 7, "counted": 7, "excluded": {}, "status": {}}
+    city = {**dict.fromkeys(summary["city"]), "commuters": 7}
     return dataclasses.replace(
         published,
         districts=table,
-        distance_bands=published.distance_bands.assign(commuters=pd.NA),
-        summary={**summary, "people": people, "city": dict.fromkeys(summary["city"])},
-        **{name: getattr(published, name)[:0] for name in ("od", "centres", "grid")},
+        summary={**summary, "people": people, "city": city},
+        **{
+            name: getattr(published, name)[:0]
+            for name in ("od", "centres", "grid", "distance_bands")
+        },
     )
 
 
@@ -60,12 +60,12 @@ def test_every_page_draws_with_no_network(tab, town, language, simulated):
     tab.write(town(language=language, simulated=True))
     for path in PAGES:
         page = tab.open(path)
-        maps = len(MAPS) if path == "report.html" else 1
+        maps = len(MAPS) + 1 if path == "report.html" else 1  # with a close-up of the ratios
         assert "Rivertown" in page.title()
         assert page.locator("h1").is_visible()
         assert page.get_by_text(simulated).first.is_visible()
         assert page.locator("footer.legend:visible").count() == maps
-        assert page.locator(".leaflet-zones-pane path").count() == 4 * maps
+        assert page.locator("path.zone").count() == 4 * maps
         assert page.locator(".zone-name").count() >= maps
     assert tab.requests == []
 
@@ -179,8 +179,8 @@ def test_a_study_with_everything_hidden_says_so(tab, town):
     for path in ("maps/home_heat.html", "maps/centres.html", "maps/flows.html", "report.html"):
         text = tab.open(path).locator("body").inner_text()
         assert "A count must reach 10 to be published" in text
-        assert not re.search(r"\b(nan|None|NA)\b", text)
-        assert tab.page.locator(".leaflet-zones-pane path").count() == 4
+        assert not re.search(r"\b(nan|None|NA|7)\b", text)
+        assert tab.page.locator("path.zone").count() == 4
 
 
 def test_a_table_of_anchors_has_no_hours_to_show(tab, town):
@@ -248,7 +248,7 @@ def test_a_notebook_shows_the_table_and_the_maps(tab, town):
     page = tab.open("cell.html")
     assert page.locator("tbody th").all_inner_texts() == list(AWKWARD)
     assert "simulated" in page.locator(".doubts").inner_text()
-    assert page.frame_locator("iframe").locator(".leaflet-zones-pane path").count() == 4 * len(MAPS)
+    assert page.frame_locator("iframe").locator("path.zone").count() == 4 * len(MAPS)
     assert tab.requests == []
 
 

@@ -1,9 +1,16 @@
 // People per km², as grid cells or as smoothed heat, for one frame or for the 24 hours.
 (() => {
   const { unpack } = commute;
-  const BIN_PX = 6;
+  const BIN_PX = 6; // even, so that the middle of a bin is a whole pixel
   const BLOBS_PER_PIXEL = 3; // of the heat script's blobs, when they stand a bin apart
   const HOUR_MS = 700;
+
+  // The heat script reads its canvas back on each redraw, which browsers want to be told first.
+  const { simpleheat } = window;
+  window.simpleheat = (canvas) => {
+    canvas.getContext("2d", { willReadFrequently: true });
+    return simpleheat(canvas);
+  };
 
   function unpackCells(packed) {
     const columns = packed.corners.map(unpack);
@@ -43,19 +50,30 @@
     }
   }
 
+  // Spreads a cell over the bins of one axis, as a tent twice its width. Gives [bin, cover].
+  function spread(from, to, bins) {
+    const [middle, width] = [(from + to) / 2, to - from];
+    const upTo = (edge) => {
+      const t = Math.max(-1, Math.min(1, (edge - middle) / width));
+      return width * t * (1 - Math.abs(t) / 2);
+    };
+    const covers = [];
+    for (let i = Math.max(0, Math.floor(middle - width)); i < Math.min(bins, middle + width); i++) {
+      covers.push([i, upTo(i + 1) - upTo(i)]);
+    }
+    return covers;
+  }
+
   // The mean density in each bin of the screen, so that a large cell is a plain and not a peak.
   function binned(map, cells, columns, rows) {
     const bins = new Float32Array(columns * rows);
-    const [inView, origin] = [map.getBounds(), map.getPixelBounds().min];
+    const origin = map.getPixelBounds().min;
     const toBins = (corner) => map.project(corner).subtract(origin).divideBy(BIN_PX);
     for (const { bounds, density } of cells) {
-      if (!inView.intersects(bounds)) continue;
       const [from, to] = [bounds.getNorthWest(), bounds.getSouthEast()].map(toBins);
-      for (let y = Math.max(0, Math.floor(from.y)); y < Math.min(rows, to.y); y++) {
-        const height = Math.min(y + 1, to.y) - Math.max(y, from.y);
-        for (let x = Math.max(0, Math.floor(from.x)); x < Math.min(columns, to.x); x++) {
-          bins[y * columns + x] += density * height * (Math.min(x + 1, to.x) - Math.max(x, from.x));
-        }
+      const across = spread(from.x, to.x, columns);
+      for (const [y, height] of spread(from.y, to.y, rows)) {
+        for (const [x, width] of across) bins[y * columns + x] += density * height * width;
       }
     }
     return bins;
@@ -130,7 +148,8 @@
       redraw();
     });
     frame.describe = (zone, point) => {
-      const cell = cells.filter(({ bounds }) => bounds.contains(point)).pop();
+      const cell = cells.filter(({ bounds, ring }) =>
+        bounds.contains(point) && commute.encloses([ring], point)).pop();
       if (!cell && zone === null) return null;
       const rows = cell && [
         [view.words.density, cell.density.toLocaleString("en", { maximumSignificantDigits: 3 })],

@@ -4,6 +4,8 @@ const commute = { kinds: {}, maps: {} };
 
 commute.UNITS_PER_DEGREE = 1e5;
 commute.MAX_SVG_ZONES = 400;
+commute.FEW_ZONES = 40; // among more, a name must fit well inside its zone
+commute.NUDGES_PX = [[0, 0], [0, -7], [0, 7], [-10, 0], [10, 0], [10, 9], [-10, -9], [-10, 9]];
 
 // The inverse of packing.pack.
 commute.unpack = (text) => {
@@ -49,7 +51,7 @@ commute.outlines = (packed) => {
 commute.encloses = (rings, { lat, lng }) => {
   const crosses = (a, b) => a.lat > lat !== b.lat > lat &&
     lng < a.lng + ((lat - a.lat) * (b.lng - a.lng)) / (b.lat - a.lat);
-  const crossings = (ring) => ring.filter((end, i) => i && crosses(ring[i - 1], end)).length;
+  const crossings = (ring) => ring.filter((a, i) => crosses(a, ring[(i + 1) % ring.length])).length;
   return rings.reduce((sum, ring) => sum + crossings(ring), 0) % 2 === 1;
 };
 
@@ -57,7 +59,7 @@ commute.Frame = class {
   constructor(map, base, view) {
     Object.assign(this, { map, base, view });
     this.figure = map.getContainer().closest(".map-figure") || document.body;
-    this.bounds = view.bounds;
+    this.bounds = view.opening || view.core;
     this.pointed = null;
     // A kind of map replaces these: a zone's tooltip, and the line under its name.
     this.describe = (zone) => zone === null ? null : commute.card(base.names[zone]);
@@ -68,13 +70,14 @@ commute.Frame = class {
     Object.assign(map.options, { zoomSnap: 0, zoomDelta: 0.75, maxZoom: 17 });
     this.fit();
     this.addZones();
+    if (!base.tiles && !base.grid) this.veilOutside();
     this.addTooltip();
     this.names = L.layerGroup().addTo(map);
     map.on("moveend", () => this.placeNames());
     L.control.scale({ imperial: false }).addTo(map);
     map.attributionControl.setPrefix("Leaflet");
     this.onChoice("extent", (name) => {
-      this.bounds = name === "whole" ? base.bounds : view.bounds;
+      this.bounds = name === "whole" ? base.whole : view.core;
       this.fit();
     });
   }
@@ -101,6 +104,7 @@ commute.Frame = class {
     base.rings = base.rings || commute.outlines(base.outlines);
     const style = {
       renderer: (many ? L.canvas : L.svg)({ pane: "zones" }),
+      className: "zone",
       color: "#46505c",
       weight: many ? 0.4 : 1,
       opacity: many || base.grid ? 0.35 : 0.8,
@@ -119,6 +123,16 @@ commute.Frame = class {
     const zone = this.zones.findIndex((shape, i) =>
       shape.getBounds().contains(point) && commute.encloses(this.base.rings[i], point));
     return zone < 0 ? null : zone;
+  }
+
+  // With no tiles, the zones are white land and all beyond them lies under a grey veil.
+  veilOutside() {
+    const world = [[-85, -360], [-85, 360], [85, 360], [85, -360]];
+    L.polygon([world].concat(...this.base.rings), {
+      renderer: this.zones[0].options.renderer,
+      className: "veil", stroke: false, fillColor: "#e7ebf0", fillOpacity: 0.7, smoothFactor: 0.5,
+      interactive: false,
+    }).addTo(this.map).bringToBack();
   }
 
   fillZones(colourOf) {
@@ -158,31 +172,39 @@ commute.Frame = class {
     });
   }
 
-  // Names the zones in view, most people first. A name that has no room waits for a closer zoom.
+  // Names the zones in view, most people first, then adds the captions that still have room.
+  // What has none waits for a closer zoom.
   placeNames() {
     const { base, map } = this;
     const screen = L.bounds([0, 0], map.getSize());
     const taken = [];
-    this.names.clearLayers();
+    const claim = (middles, half) => {
+      const spot = middles.map((point) => L.bounds(point.subtract(half), point.add(half)))
+        .find((bounds) => screen.contains(bounds) && !taken.some((old) => old.overlaps(bounds)));
+      if (spot) taken.push(spot);
+      return spot && spot.getCenter();
+    };
+    const placed = [];
     for (const zone of base.named) {
-      const middle = map.latLngToContainerPoint(base.middles[zone]);
-      if (!screen.contains(middle)) continue;
-      const [name, caption] = [base.names[zone], this.caption(zone)];
-      const ems = [...name].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 1 : 0.58), 0);
-      const half = L.point(Math.max(ems * 6, caption.length * 2.7) + 1, caption ? 13 : 8);
+      const width = [...base.names[zone]].reduce((sum, c) => sum + (c > "\u2e7f" ? 12 : 7), 2);
       const box = this.zones[zone].getBounds();
       const span = map.project(box.getNorthEast()).x - map.project(box.getSouthWest()).x;
-      if (span < half.x * (base.named.length > 40 ? 3 : 0.5)) continue;
-      const spot = [[0, 0], [0, -0.8], [0, 0.8], [-0.5, 0], [0.5, 0]]
-        .map(([dx, dy]) => middle.add([dx * half.x, dy * half.y]))
-        .map((point) => L.bounds(point.subtract(half), point.add(half)))
-        .find((bounds) => screen.contains(bounds) && !taken.some((old) => old.overlaps(bounds)));
-      if (!spot) continue;
-      taken.push(spot);
-      const html = commute.element("div", "", name, commute.element("small", "", caption));
+      if (span < width * (base.named.length > commute.FEW_ZONES ? 1.5 : 0.3)) continue;
+      const middle = map.latLngToContainerPoint(base.middles[zone]);
+      const nudged = commute.NUDGES_PX.map((nudge) => middle.add(nudge));
+      const point = claim(nudged, [width / 2, 7]);
+      if (point) placed.push([zone, point]);
+    }
+    this.names.clearLayers();
+    for (const [zone, point] of placed) {
+      const caption = this.caption(zone);
+      const html = commute.element("div", "", base.names[zone]);
+      if (caption && claim([point.add([0, 13])], [caption.length * 2.8, 6])) {
+        html.append(commute.element("small", "", caption));
+      }
       const icon = L.divIcon({ html, className: "zone-name", iconSize: [0, 0] });
       const options = { icon, pane: "names", interactive: false, keyboard: false };
-      L.marker(map.containerPointToLatLng(spot.getCenter()), options).addTo(this.names);
+      L.marker(map.containerPointToLatLng(point), options).addTo(this.names);
     }
   }
 };

@@ -1,6 +1,13 @@
 // The maps of ratios, flows and centres.
 (() => {
   const BEND = 0.16;
+  // A disc and a ring stay apart where a town is a centre of both kinds.
+  const LOOKS = {
+    residential: { weight: 0.5, fillOpacity: 0.35 },
+    employment: { weight: 2.5, fillOpacity: 0 },
+  };
+
+  const markScale = () => Number(getComputedStyle(document.body).getPropertyValue("--marks"));
 
   // Tooltips come as columns: [name, a value for each zone].
   function describeZones(frame, columns) {
@@ -8,7 +15,7 @@
       frame.base.names[zone], columns.map(([name, values]) => [name, values[zone]]));
   }
 
-  commute.kinds.empty = (frame) => frame.fillZones(() => "#fff");
+  commute.kinds.empty = () => {};
 
   commute.kinds.ratio = (frame, view) => {
     const paint = (mode) => frame.fillZones((zone) => view.colours[view.classes[mode][zone]]);
@@ -48,26 +55,28 @@
     });
     const shape = () => view.flows.forEach(({ ends, width }, i) => {
       const [from, to] = ends.map((zone) => map.project(base.middles[zone]));
-      marks[i].setLatLngs(arrow(from, to, width).map((point) => map.unproject(point)));
+      marks[i].setLatLngs(arrow(from, to, width * markScale()).map((at) => map.unproject(at)));
     });
     map.on("moveend", shape);
     shape();
-    frame.fillZones(() => "#fff");
     describeZones(frame, view.tips);
   };
 
   commute.kinds.centres = (frame, view) => {
     const renderer = L.svg({ pane: "marks" });
-    const marks = view.centres.map(({ at, radius, colour, heading, rows }) => {
-      const style = { renderer, className: "centre", color: colour, weight: 1.5, fillOpacity: 0.4 };
-      return frame.explain(L.circleMarker(at, { ...style, radius }), heading, rows);
+    const marks = view.centres.map(({ at, kind, colour, heading, rows }) => {
+      const style = { renderer, className: "centre", color: colour, ...LOOKS[kind] };
+      return frame.explain(L.circleMarker(at, style), heading, rows);
     });
     const show = (mode) => marks.forEach((mark, i) => {
       mark.remove();
       if (mode === "both" || mode === view.centres[i].kind) mark.addTo(frame.map);
     });
+    const size = () =>
+      marks.forEach((mark, i) => mark.setRadius(view.centres[i].radius * markScale()));
+    frame.map.on("moveend", size);
+    size();
     frame.onChoice("mode", show);
-    frame.fillZones(() => "#fff");
     show(view.mode);
   };
 })();
