@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from commute.errors import InputError
-from commute.geo.arrays import Bools, Floats, distinct_positions
+from commute.geo.arrays import Bools, Floats, without_repeats
 from commute.geo.mainland import in_mainland_china
 
 if TYPE_CHECKING:
@@ -42,16 +42,18 @@ def to_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> tuple[Floats, Floats
     >>> np.round(to_wgs84([116.410244], [39.916404], "gcj02"), 5).ravel().tolist()
     [116.404, 39.915]
     """
-    steps = {"wgs84": [], "gcj02": [_gcj02_to_wgs84], "bd09": [_bd09_to_gcj02, _gcj02_to_wgs84]}
-    x, y = np.asarray(lon, np.float64), np.asarray(lat, np.float64)
-    return _in_china(x, y, steps[datum]) if datum in steps else _reproject(x, y, datum, WGS84)
+    steps = {"gcj02": [_gcj02_to_wgs84], "bd09": [_bd09_to_gcj02, _gcj02_to_wgs84]}
+    if datum in steps:
+        return _convert(lon, lat, partial(_in_china, steps[datum]))
+    return _reproject(lon, lat, WGS84 if datum == "wgs84" else datum, WGS84)
 
 
 def from_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> tuple[Floats, Floats]:
     """Undo `to_wgs84`."""
-    steps = {"wgs84": [], "gcj02": [_wgs84_to_gcj02], "bd09": [_wgs84_to_gcj02, _gcj02_to_bd09]}
-    x, y = np.asarray(lon, np.float64), np.asarray(lat, np.float64)
-    return _in_china(x, y, steps[datum]) if datum in steps else _reproject(x, y, WGS84, datum)
+    steps = {"gcj02": [_wgs84_to_gcj02], "bd09": [_wgs84_to_gcj02, _gcj02_to_bd09]}
+    if datum in steps:
+        return _convert(lon, lat, partial(_in_china, steps[datum]))
+    return _reproject(lon, lat, WGS84, WGS84 if datum == "wgs84" else datum)
 
 
 def crs_named(name: str) -> pyproj.CRS:
@@ -77,18 +79,24 @@ def _transformer(source: str, target: str) -> pyproj.Transformer:
     return pyproj.Transformer.from_crs(crs_named(source), crs_named(target), always_xy=True)
 
 
-def _reproject(x: Floats, y: Floats, source: str, target: str) -> tuple[Floats, Floats]:
-    """Transform each distinct position once: records repeat a few thousand towers."""
-    some_x, some_y, rows = distinct_positions(x.ravel(), y.ravel())
-    new_x, new_y = np.atleast_1d(*_transformer(source, target).transform(some_x, some_y))
-    return new_x[rows].reshape(x.shape), new_y[rows].reshape(y.shape)
+def _reproject(x: ArrayLike, y: ArrayLike, source: str, target: str) -> tuple[Floats, Floats]:
+    if source == target:
+        return np.asarray(x, np.float64), np.asarray(y, np.float64)
+    return _convert(x, y, _transformer(source, target).transform)
 
 
-def _in_china(lon: Floats, lat: Floats, steps: list[Step]) -> tuple[Floats, Floats]:
+def _convert(x: ArrayLike, y: ArrayLike, step: Step) -> tuple[Floats, Floats]:
+    """Convert each position about once: millions of records repeat a few thousand towers."""
+    some_x, some_y, rows = without_repeats(
+        *(np.asarray(axis, np.float64).ravel() for axis in (x, y))
+    )
+    new_x, new_y = np.atleast_1d(*step(some_x, some_y))
+    return new_x[rows].reshape(np.shape(x)), new_y[rows].reshape(np.shape(y))
+
+
+def _in_china(steps: list[Step], lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
     """Apply the steps inside `OFFSET_BOX`, and leave other positions, such as (0, 0), alone."""
-    if not steps:
-        return lon, lat
-    new_lon, new_lat = lon.flatten(), lat.flatten()
+    new_lon, new_lat = lon.copy(), lat.copy()
     with np.errstate(all="ignore"):
         for start in range(0, lon.size, CHUNK):
             old_x, old_y = x, y = new_lon[start : start + CHUNK], new_lat[start : start + CHUNK]
@@ -97,7 +105,7 @@ def _in_china(lon: Floats, lat: Floats, steps: list[Step]) -> tuple[Floats, Floa
                 x, y = step(x, y)
             np.copyto(old_x, x, where=inside)
             np.copyto(old_y, y, where=inside)
-    return new_lon.reshape(lon.shape), new_lat.reshape(lat.shape)
+    return new_lon, new_lat
 
 
 def _in_box(lon: Floats, lat: Floats) -> Bools:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from commute.clustering.join import Joined, join_improved
 from commute.clustering.paper import join_paper
-from commute.errors import InputError
 from commute.findings import Measured, Observed
 from commute.geo.arrays import Floats
 from commute.geo.zones import LEAST_SHARE_INSIDE, Zones, check_overlap, nearly_all_outside
@@ -69,11 +68,6 @@ def measure(
 
 def _share_outside(people: pd.DataFrame, zones: Zones) -> float:
     """Give the share of people with neither anchor in a zone, and refuse nearly all."""
-    if people.empty:
-        raise InputError(
-            "Nobody has a home or a workplace, so there is nothing to measure. "
-            "Check that the input covers several days and nights of the same people."
-        )
     share = float(((people["home_zone"] < 0) & (people["work_zone"] < 0)).mean())
     if share > 1 - LEAST_SHARE_INSIDE and not zones.is_grid:
         check_overlap(zones, people["home_lon"], people["home_lat"])

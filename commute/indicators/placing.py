@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from commute.geo.arrays import Floats, Ints, distinct_positions
+from commute.geo.arrays import Floats, Ints, without_repeats
 from commute.geo.zones import Zones
 from commute.indicators.distance import straight_km
 from commute.people import ANCHOR_COLUMNS, COMMUTING, COUNTED
@@ -33,6 +33,6 @@ def place_people(people: pd.DataFrame, zones: Zones) -> pd.DataFrame:
 
 
 def _place(lon: Floats, lat: Floats, zones: Zones) -> tuple[Floats, Ints]:
-    some_lon, some_lat, rows = distinct_positions(lon, lat)
+    some_lon, some_lat, rows = without_repeats(lon, lat)
     xy = zones.projection.forward(some_lon, some_lat)
     return xy[rows], zones.locate(xy)[rows]

@@ -100,8 +100,18 @@ def _read_one(
         return _read_shapefile(path, parts, encoding)
     data = contents[file]()
     if not data.startswith((b"SQLite", b"fgb")):
-        data = data.decode(encoding or _encoding(data)).lstrip("\ufeff \t\r\n").encode()
+        data = data.decode(encoding or _json_encoding(data)).lstrip("\ufeff \t\r\n").encode()
     return _read_layer(path, data, layer)
+
+
+def _json_encoding(data: bytes) -> str:
+    return _encoding(data) if b"\0" in data[:4] else _encoding(_as_prose(data.split(b'"')))
+
+
+def _as_prose(texts: list[bytes]) -> bytes:
+    """Set the names in sentences: bare names, or names among digits, are often misjudged."""
+    names = sorted({text for text in texts if not text.isascii()}) or [b""]
+    return b"".join(b"The district is called %s on the map.\n" % name for name in names)
 
 
 def _encoding(text: bytes) -> str:
@@ -128,8 +138,8 @@ def _read_shapefile(path: Path, parts: dict[str, bytes], encoding: str | None) -
 
 def _decoded(table: gpd.GeoDataFrame, encoding: str | None) -> gpd.GeoDataFrame:
     texts = [column for column in table if pd.api.types.is_string_dtype(table[column].dtype)]
-    values = {value for column in texts for value in table[column].dropna()}
-    coding = encoding or _encoding("\n".join(sorted(values)).encode(_BYTES_AS_TEXT) or b" ")
+    values = [value for column in texts for value in table[column].dropna()]
+    coding = encoding or _encoding(_as_prose([value.encode(_BYTES_AS_TEXT) for value in values]))
 
     def decode(text: str, errors: str = "strict") -> str:
         return text.encode(_BYTES_AS_TEXT).decode(coding, errors)
@@ -150,7 +160,8 @@ def _read_layer(path: Path, source: Path | bytes, layer: str | None) -> gpd.GeoD
         raise _which_layer(path, drawn)
     return pyogrio.read_dataframe(
         source,
-        layer=layer if layer in drawn else (areas or drawn)[0],
+        # By number, since a layer read from bytes may get a new name at each opening.
+        layer=list(layers).index(layer if layer in drawn else (areas or drawn)[0]),
         max_features=limits.ZONE_ROWS + 1,
         force_2d=True,
         on_invalid="fix",
