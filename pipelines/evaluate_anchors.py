@@ -148,7 +148,7 @@ def true_ratios(truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> NDArray[np.floa
     jobs = residents[["work_lon", "work_lat"]].to_numpy()
     jobs = np.where(np.isnan(jobs), homes, jobs)
     counts = [[shapely.contains_xy(z, xy).sum() for z in zones.geometry] for xy in (jobs, homes)]
-    return np.asarray(np.divide(*counts))
+    return np.asarray(np.divide(counts[0], counts[1]))
 
 
 def worst_ratio_error(records: pl.DataFrame, truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> float:

@@ -37,75 +37,76 @@ class Evidence:
 
     def __init__(self, people: pd.DataFrame, rules: Rules) -> None:
         self._rules = rules
-        self._levels = levels = Levels.measure(people)
-        self._work, self._night = levels.level(Part.WORK), levels.level(Part.NIGHT)
-        self._rest_day, self._rest_night = (
-            levels.level(Part.REST_DAY),
-            levels.level(Part.REST_NIGHT),
-        )
-        self._free, self._sleep = levels.level(*FREE), levels.level(*SLEEPING)
-        # Any one of these shows a home, so a phone that is off at night loses nothing.
-        self._home = np.fmax(np.fmax(self._free, self._sleep), self._rest_day)
-        # Absence by day must show against both the working days' ends and the rest days.
-        self._off_work = np.fmin(np.fmax(self._free, self._sleep), self._rest_day)
-
         commuter, returns = has(people, Status.COMMUTER), people["returns"].to_numpy()
+        # A gym or a station can pass for home, but a real one is seen for longer around work.
+        enough_h = rules.own_home_share * people[Part.WORK.column("seen")]
+        both_ends = commuter & (people["home_between_h"] >= enough_h).to_numpy()
+        self._levels = levels = Levels.measure(people, both_ends)
+        self._work, self._night = levels.level(Part.WORK), levels.level(Part.NIGHT)
+        self._free, self._sleep = levels.level(*FREE), levels.level(*SLEEPING)
+        self._rest_night, rest_day = levels.level(Part.REST_NIGHT), levels.level(Part.REST_DAY)
+        # Any one of these shows a home, so a phone that is off at night loses nothing.
+        self._home = np.fmax(np.fmax(self._free, self._sleep), rest_day)
+        # Absence by day must show against the rest days, and against the other hours.
+        self._off_work = np.fmin(np.fmax(self._free, self._sleep), rest_day)
+
         self._device = has(people, Status.STATIONARY_DEVICE)
-        self._floor = self._faintest_home(commuter)
         long_days = people["day_stay_h"].to_numpy() >= rules.job_stay_h * levels.rate[Part.WORK]
         self._day_job = returns & long_days
-        self._no_job = has(people, Status.NO_WORKPLACE) | self._device | commuter & ~long_days
-        self._nights_only = (
-            returns
-            & (self._night >= rules.absent_level)
-            & (self._work < rules.absent_level * self._night)
-        )
-        evenings_h = rules.own_home_level * levels.usual_h[Part.BETWEEN]
-        self._quiet_commuter = (
-            commuter
-            & (people["home_between_h"].to_numpy() >= evenings_h)
-            & ~(self._sleep > rules.nightless_level)
-        )
+        self._no_job = has(people, Status.NO_WORKPLACE) | self._device | (commuter & ~long_days)
+        self._nights_only = returns & (self._night >= rules.absent_level)
+        self._nights_only &= self._work < rules.absent_level * self._night
+
+        self._quiet_commuter = both_ends & ~(self._sleep > rules.nightless_level)
+        self._floor = self._faintest_home(both_ends)
+        self._faint = (self._home < self._floor) & ~self._quiet_commuter & ~self._device
 
     def clear(self) -> Crossing:
         """Flag those whom no habit of a phone explains."""
-        rules, low = self._rules, self._rules.absent_level
-        by_day = self._day_job & ~self._quiet_commuter & (self._home < low * self._work)
-        by_day &= self._misses(self._work, *FREE, *SLEEPING)
-        by_night = self._nights_only & (self._free < low * self._night)
-        by_night &= ~(self._rest_night >= rules.steady_level * self._night)
-        by_night &= self._misses(self._night, Part.WORK, *FREE)
-
-        out_by_day = (self._work < low * self._off_work) & self._misses(self._off_work, Part.WORK)
-        out_by_night = (self._rest_night >= rules.steady_level) & (
-            self._night < low * self._rest_night
-        )
-        out_by_night &= self._misses(self._rest_night, Part.NIGHT)
-        out = self._no_job & (self._free >= self._floor) & (out_by_day | out_by_night)
-
-        nightless = self._sleep < rules.nightless_level * np.fmax(self._work, self._free)
-        return Crossing(by_day, by_night, out, self._faint() & nightless & ~self._day_job)
+        nightless = self._sleep < self._rules.nightless_level * np.fmax(self._work, self._free)
+        passing = self._faint & nightless & ~self._day_job
+        return Crossing(self._in_by_day(), self._in_by_night(), self._out(), passing)
 
     def probable(self) -> Crossing:
-        """Flag also those who look the same, but whom an unusual phone would explain."""
-        clear, faint = self.clear(), self._faint()
+        """Flag also those who look much the same, but whom an unusual phone would explain."""
+        clear, low = self.clear(), self._rules.away_level
+        by_day = self._faint & self._day_job & ~(self._sleep >= low * self._work)
         by_night = self._nights_only & (self._free < self._floor) & ~self._device
-        away = self._work < self._rules.away_level * self._off_work
+        out = self._no_job & ~self._device & ~self._faint & (self._work < low * self._off_work)
         return Crossing(
-            clear.in_by_day | faint & self._day_job,
+            clear.in_by_day | by_day,
             clear.in_by_night | by_night,
-            clear.out | self._no_job & ~self._device & (self._home >= self._floor) & away,
-            faint & ~self._day_job,
+            clear.out | out,
+            clear.passing | (self._faint & self._no_job),
         )
 
-    def _faintest_home(self, commuter: Flags) -> float:
+    def _in_by_day(self) -> Flags:
+        """A day job, and hardly a sight of them by night, in the evenings or on rest days."""
+        absent = self._home < self._rules.absent_level * self._work
+        enough = self._misses(self._work, *FREE, *SLEEPING)
+        return np.asarray(self._day_job & ~self._quiet_commuter & absent & enough)
+
+    def _in_by_night(self) -> Flags:
+        """Here on working nights, but neither by day nor on most rest nights."""
+        absent = self._free < self._rules.absent_level * self._night
+        every_night = self._rest_night >= self._rules.steady_level * self._night
+        enough = self._misses(self._night, Part.WORK, *FREE)
+        return np.asarray(self._nights_only & absent & ~every_night & enough)
+
+    def _out(self) -> Flags:
+        """At home in their free time, but gone for the days, or the nights, of working days."""
+        low, rest_night = self._rules.absent_level, self._rest_night
+        by_day = (self._work < low * self._off_work) & self._misses(self._off_work, Part.WORK)
+        by_day &= ~(self._off_work < self._floor)  # or the phone may be quiet on every day
+        by_night = (self._night < low * rest_night) & self._misses(rest_night, Part.NIGHT)
+        by_night &= rest_night >= self._rules.steady_level
+        return np.asarray(self._no_job & (self._free >= self._floor) & (by_day | by_night))
+
+    def _faintest_home(self, both_ends: Flags) -> float:
         """Give the level below which a home is not one, as the phones of this data set go."""
-        known = self._home[commuter & (self._home >= self._rules.away_level * self._work)]
+        known = self._home[both_ends & (self._home >= self._rules.away_level * self._work)]
         faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
         return float(self._rules.faint_share * faint)
-
-    def _faint(self) -> Flags:
-        return np.asarray((self._home < self._floor) & ~self._quiet_commuter & ~self._device)
 
     def _misses(self, level: Floats, *parts: Part) -> Flags:
         return self._levels.missing_h(level, *parts) >= self._rules.missing_h

@@ -12,9 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.anchors.statuses import has
 from commute.anchors.timetable import Part
-from commute.people import Status
 
 Floats = NDArray[np.float64]
 
@@ -28,14 +26,13 @@ class Levels:
     rate: Floats  # by part: the share of the hours in which a usual phone is seen
 
     @classmethod
-    def measure(cls, people: pd.DataFrame) -> Levels:
-        """Measure everybody against the commuters, or against every hour if there are none."""
+    def measure(cls, people: pd.DataFrame, usual: NDArray[np.bool_]) -> Levels:
+        """Measure everybody against the `usual` people, or against every hour if there are none."""
         seen_h, held_h = (
             np.array([people[part.column(kind)] for part in Part], np.float64)
             for kind in ("seen", "held")
         )
-        commuters = has(people, Status.COMMUTER)
-        seen, held = seen_h[:, commuters].sum(axis=1), held_h[:, commuters].sum(axis=1)
+        seen, held = seen_h[:, usual].sum(axis=1), held_h[:, usual].sum(axis=1)
         rate = np.divide(seen, held, out=np.ones(len(Part)), where=held > 0)
         return cls(seen_h, held_h * rate[:, None], rate)
 

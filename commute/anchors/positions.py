@@ -20,18 +20,29 @@ class Position(NamedTuple):
 
 
 def position(
-    sites: Sites, place: NDArray[np.int64], chosen: NDArray[np.int64], rules: Rules
+    sites: Sites,
+    place: NDArray[np.int64],
+    chosen: NDArray[np.int64],
+    rules: Rules,
+    by_night: NDArray[np.int64] | None = None,
 ) -> Position:
     """Locate each person's chosen place: the time-weighted mean of its core sites.
 
     The core is the sites near the busiest one. The rest are errands and journeys that were pooled.
+    Nobody runs errands while asleep, so for a home `by_night` gives each site's samples in the
+    sleep window, and a site with enough of them, beyond a first, is core however far it lies.
     """
     members = np.flatnonzero((place == chosen[sites.person]) & (place != ELSEWHERE))
-    person, x_m, y_m = sites.person[members], sites.x_m[members], sites.y_m[members]
-    busiest = np.searchsorted(person, person)
-    gap_m = np.hypot(x_m - x_m[busiest], y_m - y_m[busiest])
-    second = np.minimum(busiest + 1, len(members) - 1)  # with one site, any radius will do
-    in_core = gap_m <= np.maximum(rules.near_m, rules.core_spread * gap_m[second])
+    person = sites.person[members]
+    busiest = members[np.searchsorted(person, person)]
+    east_m, north_m = (axis[members] - axis[busiest] for axis in (sites.x_m, sites.y_m))
+    gap_m = np.sqrt(east_m**2 + north_m**2)
+    major = sites.weight_s[members] >= rules.major_site_share * sites.weight_s[busiest]
+    spacing_m = np.zeros(len(chosen))
+    np.maximum.at(spacing_m, person[major], gap_m[major])
+    in_core = gap_m <= np.maximum(rules.near_m, rules.core_spread * spacing_m)[person]
+    if by_night is not None:
+        in_core |= by_night[members] - 1 > rules.night_site_share * by_night[busiest]
 
     core, person = members[in_core], person[in_core]
     weight = sites.weight_s[core] ** float(rules.weight_power)

@@ -9,8 +9,6 @@ from commute.anchors.calendar import Calendar
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
-from commute.anchors.timetable import Part
-from commute.anchors.visits import Visits
 from commute.windows import DAY_S
 
 Flags = NDArray[np.bool_]
@@ -53,20 +51,23 @@ def stays_long(dates: Dates, n_dates: int, rules: Rules) -> Flags:
 
 
 def is_device(
-    dates: Dates, sites: Sites, visits: Visits, home_sites: NDArray[np.int64], rules: Rules
+    dates: Dates,
+    sites: Sites,
+    by_night: NDArray[np.int64],
+    home_sites: NDArray[np.int64],
+    rules: Rules,
 ) -> Flags:
-    """Flag the phones that report steadily for weeks, and never leave one place.
+    """Flag the phones that report steadily for weeks, from the core of one place alone.
 
-    A device meets the same towers by day and by night, so a site unseen by night is an outing.
+    A device meets the same towers by day and by night, so a lesser site with no samples
+    `by_night` is an outing.
     """
     allowed = np.maximum(rules.device_silent_days, rules.device_silent_share * dates.span)
     steady = (dates.seen >= rules.device_days) & (dates.span - dates.seen <= allowed)
-    still = steady & (home_sites == np.diff(sites.starts))
-    if not still.any():
-        return np.asarray(still)
-    by_night = np.zeros(len(sites.person), np.bool_)
-    by_night[sites.of_sample[(visits.part == Part.NIGHT) | (visits.part == Part.REST_NIGHT)]] = True
-    total_s = np.bincount(sites.person, sites.weight_s)
-    outing_s = np.bincount(sites.person, sites.weight_s * ~by_night)
-    never_by_night = outing_s == total_s
-    return np.asarray(still & (never_by_night | (outing_s <= rules.device_outing_share * total_s)))
+    outing = by_night == 0
+    outing[sites.starts[:-1]] = False
+    total_s, outing_s = (np.bincount(sites.person, sites.weight_s * kept) for kept in (1, outing))
+    still = (home_sites == np.diff(sites.starts)) & (
+        outing_s <= rules.device_outing_share * total_s
+    )
+    return np.asarray(steady & still)

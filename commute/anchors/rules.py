@@ -21,10 +21,12 @@ class Rules:
     near_m: float = 1000  # 99% of a city's serving towers are this near the phone
     near_share: float = 0.5  # of the links that chance would give the sites of one place
     far_m: float = 8000  # the reach of a rural tower
-    far_share: float = 1 / 3  # of a site's links; a stay of over three hours gives fewer
+    far_share: float = 0.3  # of a site's links; a stay of over three hours gives fewer
     doubtful_links: float = 1  # so many links may be luck, for a far site or against a near one
-    core_spread: float = 2  # times the gap between the two busiest sites: the local tower spacing
-    weight_power: float = 0.85  # of a site's time; the strongest tower is often not the nearest
+    major_site_share: float = 0.25  # of the busiest site's time; a daily errand takes less
+    core_spread: float = 2  # times the gap to the farthest major site: the local tower spacing
+    night_site_share: float = 0.05  # of the busiest site's samples by night; late outings give less
+    weight_power: float = 0.8  # of a site's time; the strongest tower is often not the nearest
 
     # Who is counted.
     min_seen_h: float = 3  # less cannot show both a night and a day
@@ -54,15 +56,15 @@ class Rules:
 
     # The edge of the data.
     absent_level: float = 1 / 3  # of a person's own level in other hours: clearly elsewhere
-    away_level: float = 0.5  # likewise, but only probably: a part-timer is away for half the time
+    away_level: float = 0.6  # likewise, but only probably: part-timers, and towers across the edge
     steady_level: float = 0.75  # on rest nights; a phone switched off at night falls short of it
     nightless_level: float = 0.1  # in the sleep window: hardly ever here at night
     missing_h: float = 15  # of expected records; a phone may be silent for less by chance
-    job_stay_h: float = 2.5  # on an attended day; errands and journeys take less
-    own_home_level: float = 0.2  # between the windows at a place apart from work: two hours a day
+    job_stay_h: float = 3  # on an attended day; errands and journeys take less
+    own_home_share: float = 0.25  # of the work window's hours, at home around it: two hours a day
     edge_share: float = 0.1  # of people clearly cross the edge: then the unclear ones do too
-    faint_quantile: float = 0.1  # of commuters, by their level at home: a faint but real resident
-    faint_share: float = 0.7  # of that resident's level; a home seen less lies beyond the edge
+    faint_quantile: float = 0.2  # of commuters, by their level at home: a faint but real resident
+    faint_share: float = 0.65  # of that resident's level; a home seen less lies beyond the edge
     unclear_share: float = 0.05  # of people; so many in doubt can move a ratio visibly
 
 

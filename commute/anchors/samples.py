@@ -24,7 +24,7 @@ class Samples(NamedTuple):
 def take_samples(tracks: Tracks, rules: Rules) -> Samples:
     """Keep a record when the last one kept is old enough, and weigh it by the time around it."""
     starts = np.array(tracks.starts, np.int64)
-    seconds = np.require(tracks.seconds, np.uint32, "CW")
+    seconds = np.require(tracks.seconds, np.uint32, ["C", "W"])
     kept_starts, rows = np.zeros_like(starts), np.empty(len(seconds), np.int64)
     _thin(starts, seconds, int(rules.sample_gap_min * MINUTE_S), kept_starts, rows)
     rows = rows[: kept_starts[-1]]

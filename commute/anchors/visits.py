@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from commute.anchors.kernel import kernel
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
+from commute.anchors.sites import Sites
 from commute.anchors.timetable import MINUTE_S, Part, Timetable
 from commute.windows import DAY_S, HOUR_S
 
@@ -56,6 +57,12 @@ def hours_held(visits: Visits, timetable: Timetable) -> Floats:
     before_h = np.pad(timetable.held_h.cumsum(axis=1), ((0, 0), (1, 0)))
     first, last = visits.day[visits.starts[:-1]], visits.day[visits.starts[1:] - 1]
     return np.asarray(before_h[:, last + 1] - before_h[:, first])
+
+
+def samples_by_night(visits: Visits, sites: Sites) -> Ints:
+    """Count each site's samples in the sleep window."""
+    asleep = (visits.part == int(Part.NIGHT)) | (visits.part == int(Part.REST_NIGHT))
+    return np.bincount(sites.of_sample.compress(asleep), minlength=len(sites.person))
 
 
 def attendance(visits: Visits, window: Part, timetable: Timetable, rules: Rules) -> Attendance:

@@ -1,0 +1,81 @@
+"""Move each threshold of the anchor rules by 30% either way, and score every result.
+
+    python pipelines/anchor_sensitivity.py DATA
+
+The exit status is 1 if any move leaves as many people wrong on `simulated_month` as the best peer
+does. The thresholds are no setting of a study, so this calls the anchor stage itself.
+"""
+
+import dataclasses
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from evaluate_anchors import against_labels, against_truth, data_folder
+
+from commute.anchors.calendar import Calendar, working_days
+from commute.anchors.find import find_anchors
+from commute.anchors.rules import RULES, Rules
+from commute.anchors.settle import settle
+from commute.config import CalendarSettings
+from commute.rows import MICRODEGREES, Tracks
+from commute.windows import DAY_S, SLEEP, WORK
+
+BEST_PEER_WRONG = 16.1  # per cent, NOMAD 0.2.0
+FACTORS = (0.7, 1.3)
+
+
+class Loaded(NamedTuple):
+    """A set of records in memory, ready to be judged under many rules."""
+
+    ids: list[str]
+    tracks: Tracks
+    calendar: Calendar
+
+    def locate(self, rules: Rules) -> pd.DataFrame:
+        found = find_anchors(self.tracks, self.calendar, WORK, SLEEP, rules)
+        return settle(found, self.calendar, rules)[0].set_axis(self.ids)
+
+
+def load(path: Path, timezone: str) -> Loaded:
+    records = pl.read_parquet(path)
+    if "trigger" in records.columns:
+        records = records.filter(trigger="passive")
+    records = records.sort("user_id", "timestamp", "lon", "lat")
+    records = records.unique(["user_id", "timestamp"], keep="first", maintain_order=True)
+    ids, counts = records.group_by("user_id", maintain_order=True).len()
+    seconds = records["timestamp"].dt.epoch("s").to_numpy().astype(np.uint32)
+    lon, lat = np.rint(records["lon", "lat"].to_numpy().T * MICRODEGREES).astype(np.int32)
+    starts = np.concatenate([[0], counts.to_numpy().cumsum(dtype=np.int64)])
+    first_day = int(seconds.min()) // DAY_S
+    n_days = int(seconds.max()) // DAY_S - first_day + 1
+    working, _ = working_days(first_day, n_days, timezone, CalendarSettings())
+    tracks = Tracks(np.arange(len(ids), dtype=np.uint64), starts, seconds, lon, lat)
+    return Loaded(ids.to_list(), tracks, Calendar(first_day, working, np.ones((n_days, 24), bool)))
+
+
+def main() -> int:
+    data = data_folder(__doc__)
+    month = load(data / "simulated_month/records.parquet", "Asia/Shanghai")
+    lives = load(data / "labelled_people/records.parquet", "UTC")
+    truth = pd.read_csv(data / "simulated_month/truth.csv", index_col="user_id")
+    labels = pd.read_csv(data / "labelled_people/labels.csv")
+
+    print(f"{'threshold':<22}{'value':>8}  wrong %  homes  workplaces  no label")
+    worst = 0.0
+    for name, default in dataclasses.asdict(RULES).items():
+        for value in (default * factor for factor in FACTORS):
+            rules = dataclasses.replace(RULES, **{name: value})
+            wrong = against_truth(month.locate(rules), truth)[0]
+            homes, workplaces, unlabelled = against_labels(lives.locate(rules), labels)
+            print(f"{name:<22}{value:>8.4g}{wrong:>9.1f}{homes:>7}{workplaces:>12}{unlabelled:>10}")
+            worst = max(worst, wrong)
+    print(f"At worst {worst:.1f}% of people are wrong. The best peer has {BEST_PEER_WRONG}%.")
+    return 0 if worst < BEST_PEER_WRONG else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
