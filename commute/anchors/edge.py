@@ -32,16 +32,22 @@ class Crossing(NamedTuple):
         return self.in_by_day | self.in_by_night | self.out
 
 
-class Evidence:
-    """What the levels say of each person, read strictly (`clear`) or loosely (`probable`)."""
+def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Flags:
+    """Flag the commuters whose home is surely one. A gym or a station is seen for less time."""
+    home_h = people["home_between_h"] + sum(people[part.column("seen")] for part in SLEEPING)
+    enough = home_h >= rules.own_home_share * people[Part.WORK.column("seen")]
+    return np.asarray(has(people, Status.COMMUTER) & enough)
 
-    def __init__(self, people: pd.DataFrame, rules: Rules) -> None:
+
+class Evidence:
+    """What the levels say of each person, read strictly (`clear`) or loosely (`probable`).
+
+    `usual` flags the people whose phones are the measure.
+    """
+
+    def __init__(self, people: pd.DataFrame, usual: Flags, rules: Rules) -> None:
         self._rules = rules
-        commuter, returns = has(people, Status.COMMUTER), people["returns"].to_numpy()
-        # A gym or a station can pass for home, but a real one is seen for longer around work.
-        enough_h = rules.own_home_share * people[Part.WORK.column("seen")]
-        both_ends = commuter & (people["home_between_h"] >= enough_h).to_numpy()
-        self._levels = levels = Levels.measure(people, both_ends)
+        self._levels = levels = Levels.measure(people, usual)
         self._work, self._night = levels.level(Part.WORK), levels.level(Part.NIGHT)
         self._free, self._sleep = levels.level(*FREE), levels.level(*SLEEPING)
         self._rest_night, rest_day = levels.level(Part.REST_NIGHT), levels.level(Part.REST_DAY)
@@ -50,6 +56,7 @@ class Evidence:
         # Absence by day must show against the rest days, and against the other hours.
         self._off_work = np.fmin(np.fmax(self._free, self._sleep), rest_day)
 
+        commuter, returns = has(people, Status.COMMUTER), people["returns"].to_numpy()
         self._device = has(people, Status.STATIONARY_DEVICE)
         long_days = people["day_stay_h"].to_numpy() >= rules.job_stay_h * levels.rate[Part.WORK]
         self._day_job = returns & long_days
@@ -57,8 +64,9 @@ class Evidence:
         self._nights_only = returns & (self._night >= rules.absent_level)
         self._nights_only &= self._work < rules.absent_level * self._night
 
-        self._quiet_commuter = both_ends & ~(self._sleep > rules.nightless_level)
-        self._floor = self._faintest_home(both_ends)
+        slept_here = self._sleep > rules.nightless_level
+        self._quiet_commuter = seen_at_both_ends(people, rules) & ~slept_here
+        self._floor = self._faintest_home(usual)
         self._faint = (self._home < self._floor) & ~self._quiet_commuter & ~self._device
 
     def clear(self) -> Crossing:
@@ -100,11 +108,11 @@ class Evidence:
         by_day &= ~(self._off_work < self._floor)  # or the phone may be quiet on every day
         by_night = (self._night < low * rest_night) & self._misses(rest_night, Part.NIGHT)
         by_night &= rest_night >= self._rules.steady_level
-        return np.asarray(self._no_job & (self._free >= self._floor) & (by_day | by_night))
+        return np.asarray(self._no_job & ~(self._free < self._floor) & (by_day | by_night))
 
-    def _faintest_home(self, both_ends: Flags) -> float:
+    def _faintest_home(self, usual: Flags) -> float:
         """Give the level below which a home is not one, as the phones of this data set go."""
-        known = self._home[both_ends & (self._home >= self._rules.away_level * self._work)]
+        known = self._home[usual & (self._home >= self._rules.away_level * self._work)]
         faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
         return float(self._rules.faint_share * faint)
 

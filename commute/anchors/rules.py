@@ -61,7 +61,7 @@ class Rules:
     nightless_level: float = 0.1  # in the sleep window: hardly ever here at night
     missing_h: float = 15  # of expected records; a phone may be silent for less by chance
     job_stay_h: float = 3  # on an attended day; errands and journeys take less
-    own_home_share: float = 0.25  # of the work window's hours, at home around it: two hours a day
+    own_home_share: float = 0.25  # of the hours in the work window; a real home is seen for longer
     edge_share: float = 0.1  # of people clearly cross the edge: then the unclear ones do too
     faint_quantile: float = 0.2  # of commuters, by their level at home: a faint but real resident
     faint_share: float = 0.65  # of that resident's level; a home seen less lies beyond the edge

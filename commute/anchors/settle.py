@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from commute.anchors.calendar import Calendar
-from commute.anchors.edge import Crossing, Evidence, Flags
+from commute.anchors.edge import Crossing, Evidence, Flags, seen_at_both_ends
 from commute.anchors.rules import RULES, Rules
 from commute.anchors.statuses import as_statuses, first_that_holds, has
 from commute.errors import Doubt
@@ -19,7 +19,7 @@ def settle(
     One person's silence may be a quiet phone. But where many clearly cross the edge of the data,
     the data has an edge, and those who look like them are taken to cross it too.
     """
-    evidence = Evidence(people, rules)
+    evidence = Evidence(people, seen_at_both_ends(people, rules), rules)
     clear, probable = evidence.clear(), evidence.probable()
     present = ~has(people, Status.VISITOR, Status.TOO_LITTLE_DATA) | clear.commutes
     doubts = _period_doubts(calendar, rules)
@@ -32,20 +32,34 @@ def settle(
     return settled, [*doubts, _unclear(unclear)] if unclear >= rules.unclear_share else doubts
 
 
-def _apply(people: pd.DataFrame, crossing: Crossing) -> pd.DataFrame:
-    inbound = crossing.in_by_day | crossing.in_by_night
+def likely_status(people: pd.DataFrame, rules: Rules = RULES) -> pd.Series:
+    """Foresee `settle` from each person's own row, for work that cannot wait for everybody.
+
+    It finds only the clear commuters across the edge, among phones that report all day.
+    """
+    nobody = np.zeros(len(people), np.bool_)
+    clear = Evidence(people, nobody, rules).clear()._replace(passing=nobody)
+    return pd.Series(_statuses(people, clear), people.index, name="status")
+
+
+def _statuses(people: pd.DataFrame, crossing: Crossing) -> pd.Categorical:
     codes = first_that_holds(
-        (Status.INBOUND, inbound),
+        (Status.INBOUND, crossing.in_by_day | crossing.in_by_night),
         (Status.VISITOR, crossing.passing & has(people, *COUNTED)),
         (Status.OUTBOUND, crossing.out),
         *((status, has(people, status)) for status in Status),
     )
-    settled = pd.DataFrame({"status": as_statuses(codes)}, index=people.index)
+    return as_statuses(codes)
+
+
+def _apply(people: pd.DataFrame, crossing: Crossing) -> pd.DataFrame:
+    settled = pd.DataFrame({"status": _statuses(people, crossing)}, index=people.index)
     has_home = ~has(settled, Status.INBOUND, *EXCLUDED)
     for axis in ("lon", "lat"):
         settled[f"home_{axis}"] = people[f"home_{axis}"].where(has_home)
     # The job of someone seen by night alone is the place that looked like their home.
-    cases = [crossing.in_by_day, inbound, has(settled, Status.COMMUTER, Status.NIGHT_SHIFT)]
+    commutes_here = has(settled, Status.COMMUTER, Status.NIGHT_SHIFT)
+    cases = [crossing.in_by_day, crossing.in_by_night, commutes_here]
     for axis in ("lon", "lat"):
         places = [people[f"{place}_{axis}"] for place in ("day", "home", "work")]
         settled[f"work_{axis}"] = np.select(cases, places, np.nan)

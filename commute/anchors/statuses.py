@@ -22,4 +22,5 @@ def as_statuses(codes: NDArray[np.int8]) -> pd.Categorical:
 
 def has(people: pd.DataFrame, *statuses: Status) -> NDArray[np.bool_]:
     """Flag the people who have any of these statuses."""
-    return np.asarray(people["status"].isin(statuses))
+    wanted = np.array([status in statuses for status in _ORDER])
+    return np.asarray(wanted[people["status"].array.codes])

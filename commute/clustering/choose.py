@@ -101,7 +101,7 @@ def _best_rung(ladder: list[Partition], scores: Scores) -> Partition | None:
 
 def _climb(search: Search, best: Partition, scores: Scores) -> Partition:
     """Try one cluster fewer, and one more, while that scores better: the ladder skips some k."""
-    best = min(search.swap(best), best, key=scores.full)
+    best = min(search.swap(best.centres), best, key=scores.full)
     lowest = scores.full(best)
     for move in (merge, split):
         while 2 * (trial := search.settle(move(best, 1))).k <= len(search.points):

@@ -10,6 +10,7 @@ from commute.clustering.points import Floats, Labels, Points, squared_gaps, squa
 QUICK_ITERATIONS = 2  # after each round of splits or merges
 SETTLE_ITERATIONS = 10  # before two partitions are compared
 MERGE_SHARE = 0.07  # of the clusters go in one round, so one at a time under 29
+LEAST_SWAP = 4  # the first swap moves a tenth of the centres, or this many
 SWAP_GAIN = 0.001  # of the error; a swap that gains less is the last of its size
 CLEAR_RATIO = 4.0  # of merge cost to split gain; distinct groups lie above it, cities at about 2
 
@@ -57,10 +58,10 @@ class Search:
             partition = self.settle(merge(partition, count), QUICK_ITERATIONS)
             yield partition
 
-    def swap(self, partition: Partition) -> Partition:
+    def swap(self, centres: Floats) -> Partition:
         """Move centres from where they help least to where they help most, while that pays."""
-        best = self.settle(partition.centres)
-        count = a_tenth(best)
+        best = self.settle(centres)
+        count = max(a_tenth(best), LEAST_SWAP)
         while count:
             trial = self.settle(split(best, count))
             while trial.k > best.k:

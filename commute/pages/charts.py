@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from commute.pages import scales
-from commute.pages.story import MAX_LISTED_ZONES, RATIOS, Story
+from commute.pages.story import RATIOS, Story
 from commute.pages.tables import listed_zones
 from commute.pages.views import Key
 from commute.pages.words import count, plain, share
@@ -100,7 +100,7 @@ def _bars(story: Story, bars: list[Bar], unit: str = "") -> Markup:
 def _ratios(story: Story) -> Chart | None:
     """Draw both ratios of each zone with their intervals, over the band that is balanced."""
     zones = [zone for zone in listed_zones(story) if np.isfinite(story.numbers("ratio")[zone])]
-    if not zones or len(story.names) > MAX_LISTED_ZONES:
+    if not zones or not story.has_few_zones:
         return None
     highest = np.nanmax([story.numbers(f"{prefix}ratio") for prefix in RATIOS])
     ticks = _axis(max(highest, story.high) * 1.15)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from commute.pages.story import MAX_LISTED_ZONES, RATIOS, Story
+from commute.pages.story import RATIOS, Story
 from commute.pages.words import MISSING, count, share
 
 FLAGS = ("job_rich", "housing_rich", "balanced", "too_few")
@@ -60,16 +60,16 @@ def _balance(story: Story) -> Iterator[str]:
 
 
 def _extreme(story: Story, flag: str) -> Iterator[str]:
-    """Name the zone that is furthest out of balance, by the near end of its interval.
+    """Name the zone that is furthest out of balance.
 
-    That keeps a tiny zone with a wild ratio from leading the report.
+    Among many, the near end of the interval decides, lest a tiny zone's wild ratio lead the report.
     """
     chosen = story.flagged("balance", flag)
     if not chosen.any():
         return
     end, sign = ("ratio_low", 1) if flag == "job_rich" else ("ratio_high", -1)
-    few = len(story.names) <= MAX_LISTED_ZONES
-    strength = np.nan_to_num(sign * story.numbers("ratio" if few else end), nan=-np.inf)
+    column = "ratio" if story.has_few_zones else end
+    strength = np.nan_to_num(sign * story.numbers(column), nan=-np.inf)
     zone = int(np.flatnonzero(chosen)[strength[chosen].argmax()])
     ratio, commuter_ratio = (story.written(f"{prefix}ratio")[zone] for prefix in RATIOS)
     yield story.say(f"finding.{flag}", name=story.names[zone], ratio=ratio)
@@ -102,7 +102,7 @@ def _distances(story: Story) -> Iterator[str]:
     if _known(least, excess):
         yield story.say("finding.excess", least=f"{least:.1f}", excess=share(excess))
     means = story.numbers("resident_mean_km")
-    if np.isfinite(means).sum() > 1 and len(means) <= MAX_LISTED_ZONES:
+    if np.isfinite(means).sum() > 1 and story.has_few_zones:
         zone = int(np.nanargmax(means))
         yield story.say("finding.longest", name=story.names[zone], km=f"{means[zone]:.1f}")
 
@@ -110,6 +110,9 @@ def _distances(story: Story) -> Iterator[str]:
 def _flows(story: Story) -> Iterator[str]:
     if story.summary["city"]["commuters"] == 0:
         yield story.say("finding.no_commuters")
+    staying = story.summary["city"]["resident_self_containment"]
+    if _known(staying):
+        yield story.say("finding.staying", share=share(staying))
     for flow in story.flows.head(1).itertuples():
         home, work = story.names[flow.home], story.names[flow.work]
         yield story.say("finding.largest_flow", home=home, work=work, n=count(flow.commuters))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from commute.findings import Published
 from commute.pages.words import MISSING, Words, count, figure, plain, share
 
-MAX_LISTED_ZONES = 40  # up to here, tables and charts show every zone at once
+FEW_ZONES = 40  # up to here, a table, chart or map can show every zone at once
 UNSURE = "†"
 # The prefix of each ratio's columns: everyone's, then the commuters'.
 RATIOS = ("", "commuter_")
@@ -29,8 +29,11 @@ class Story:
         self.title: str = self.summary["title"] or self.say("common.untitled")
         self.low, self.high = self.settings["balance"]
         self.min_count: int = self.summary["privacy"]["min_count"]
-        self.names: list[str] = published.zones["label"].astype(str).tolist()
-        self._zone_of = {key: zone for zone, key in enumerate(published.zones["district"])}
+        labels, keys = published.zones["label"], published.zones["district"]
+        coded = labels.mask(labels.duplicated(keep=False), labels + " (" + keys + ")")
+        self.names: list[str] = coded.tolist()
+        self.has_few_zones = len(keys) <= FEW_ZONES
+        self._zone_of = {key: zone for zone, key in enumerate(keys)}
         self.people = np.nan_to_num(self.numbers("home_users")) + np.nan_to_num(
             self.numbers("work_users")
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup, escape
 
-from commute.pages.story import MAX_LISTED_ZONES, RATIOS, UNSURE, Story
+from commute.pages.story import FEW_ZONES, RATIOS, UNSURE, Story
 
 MAX_ROWS = 5000  # the CSV file holds the rest
 FIRST_ROWS = 25  # of a long table, until the reader searches or asks for more
@@ -81,14 +81,14 @@ def _table(story: Story, name: str, groups: dict[str, tuple[str, ...]], notes: l
         say(f"table.{name}"),
         [Group(say(f"table.{heading}"), names) for heading, names in groups.items()],
         rows,
-        len(rows) if len(rows) <= MAX_LISTED_ZONES else FIRST_ROWS,
+        len(rows) if len(rows) <= FEW_ZONES else FIRST_ROWS,
         texts,
     )
 
 
 def listed_zones(story: Story) -> list[int]:
     """List a few zones by falling ratio, or of many those with people, busiest first."""
-    if len(story.names) <= MAX_LISTED_ZONES:
+    if story.has_few_zones:
         return [int(zone) for zone in np.argsort(-story.numbers("ratio"), kind="stable")]
     return [zone for zone in story.busiest_first[:MAX_ROWS] if story.people[zone]]
 

@@ -12,8 +12,8 @@ from commute.pages.story import RATIOS, UNSURE, Story
 from commute.pages.words import MISSING, count, figure, plain, share
 
 HOURS = tuple(f"{hour:02}" for hour in range(24))
-MAX_FLOWS = 60
-WIDEST_FLOW_PX = 15
+# The most flows to draw and the width of the largest in pixels, among few zones and among many.
+BOLD_FLOWS, FINE_FLOWS = (60, 15), (1500, 8)
 LARGEST_CENTRE_PX = 30
 CORE_SHARE = 0.87  # of the people, which the main area holds from west to east and south to north
 CLOSE_UP_SCALE = 1.8  # the least enlargement that earns a second ratio map in the report
@@ -58,7 +58,8 @@ class Atlas:
         self._breaks = scales.density_breaks(self._cells.per_km2[rows], self._cells.people[rows])
         self.base = {
             "names": story.names,
-            "named": [] if story.is_grid else story.busiest_first,
+            "busiest": story.busiest_first,
+            "few": story.has_few_zones,
             "grid": story.is_grid,
             "middles": shapes.lat_lon(self._middles, self._datum),
             "outlines": shapes.pack_outlines(outlines, self._datum),
@@ -101,7 +102,7 @@ class Atlas:
     def _empty(self, name: str, why: str) -> View:
         keys = [Key(self._say("map.outline"), "#46505c", "line", 1)]
         note = self._say(f"map.{why}", **self._story.limits())
-        return self._view(name, note, {"kind": "empty"}, keys=keys)
+        return self._view(name, note, {"kind": "empty", "opening": self.base["whole"]}, keys=keys)
 
     def _density(self, name: str, layers: list[str]) -> View:
         story, say = self._story, self._say
@@ -145,7 +146,7 @@ class Atlas:
                 *self._tips("home_users", "work_users", "resident_commuters", "commuter_jobs"),
             ],
         }
-        if story.people.any():
+        if story.has_few_zones and story.people.any():
             corners = self._zone_boxes.reshape(-1, 2)
             box = shapes.box_around(corners, story.people.repeat(2), 0.998)
             data["opening"] = shapes.lat_lon(box, self._datum)
@@ -172,13 +173,14 @@ class Atlas:
         every = story.flows
         if every.empty:
             return self._empty("flows", "no_flows")
-        drawn = every.head(MAX_FLOWS)
+        most, widest_px = BOLD_FLOWS if story.has_few_zones else FINE_FLOWS
+        drawn = every.head(most)
         largest = float(drawn["commuters"].max())
         flows = [
             {
                 "ends": [flow.home, flow.work],
                 "strength": round(flow.commuters / largest, 3),
-                "width": round(max(1, WIDEST_FLOW_PX * flow.commuters / largest), 1),
+                "width": round(max(1, widest_px * flow.commuters / largest), 1),
                 "heading": f"{story.names[flow.home]} → {story.names[flow.work]}",
                 "rows": [
                     [say("map.commuters"), count(flow.commuters)],
@@ -187,23 +189,27 @@ class Atlas:
             }
             for flow in drawn[::-1].itertuples()
         ]
-        ends = self._middles[drawn[["home", "work"]].to_numpy().ravel()]
-        box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.99)
         data = {
             "kind": "flows",
             "flows": flows,
             "colour": scales.FLOW_COLOUR,
-            "core": self._with_margin(box),
             "tips": self._tips("internal_commuters", "outflow", "inflow"),
         }
+        if story.has_few_zones:
+            ends = self._middles[drawn[["home", "work"]].to_numpy().ravel()]
+            box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.99)
+            data["core"] = self._with_margin(box)
         keys = [
-            Key(count(size), scales.FLOW_COLOUR, "line", max(1, WIDEST_FLOW_PX * size / largest))
+            Key(count(size), scales.FLOW_COLOUR, "line", max(1, widest_px * size / largest))
             for size in scales.round_sizes(largest, story.min_count)
         ]
-        note = say("map_note.flows")
+        notes = [say("map_note.flows")]
+        if pooled := story.summary["privacy"]["pooled_share"]:
+            notes.append(say("ledger.pooled_share", share=share(pooled)))
         if len(drawn) < len(every):
             part = share(drawn["commuters"].sum() / every["commuters"].sum())
-            note += say("common.space") + say("map.largest_flows", n=len(drawn), share=part)
+            notes.append(say("map.largest_flows", n=count(most), share=part))
+        note = say("common.space").join(notes)
         return self._view("flows", note, data, legend=say("map.commuters"), keys=keys)
 
     def _centres(self) -> View:

@@ -28,7 +28,7 @@ def round_expanded(
     step = _steps(len(districts), people, ledger, hidden)
     work = districts["expanded_work_users"].to_numpy()
     # Both counts move alike, or each would narrow down the other.
-    shift = np.nan_to_num(np.rint(ratio(work, step)) * step - work)
+    shift = np.nan_to_num(np.floor(ratio(work, step) + 0.5) * step - work)
     table = districts.copy()
     for prefix, jobs, residents in (
         ("expanded", "expanded_work_users", "expanded_home_users"),

@@ -44,18 +44,19 @@ def find_pinned(ledger: Ledger, hidden: Mask) -> Pinned:
     """Find the hidden entries that the shown ones determine."""
     edges = np.r_[np.flatnonzero(hidden), ledger.flows[ledger.values[ledger.flows] == 0]]
     tail, head = ledger.tail[edges], ledger.head[edges]
-    can_fall = ledger.values[edges] > ledger.least[edges]
-    part = components(
-        np.r_[tail, head[can_fall]], np.r_[head, tail[can_fall]], len(hidden), "strong"
-    )
-    edges = edges[part[tail] == part[head]]
-    moved = _random_circulations(ledger.tail[edges], ledger.head[edges], part)
+    falls = ledger.values[edges] > ledger.least[edges]
+    # The people with no workplace have a fixed total: one count rises only if another falls.
     stays = np.isin(edges, ledger.of[NO_WORKPLACE])
+    rises = ~(stays & falls) | ((stays & falls).sum() > 1)
+    arcs = np.r_[tail[rises], head[falls]], np.r_[head[rises], tail[falls]]
+    part = components(*arcs, len(hidden), "strong")
+    edges, stays = (array[part[tail] == part[head]] for array in (edges, stays))
+    moved = _random_circulations(ledger.tail[edges], ledger.head[edges], part)
     gain = moved[:, stays].sum(axis=1)
     neutral = moved[0] * gain[1] - moved[1] * gain[0] if gain.any() else moved[0]
     on_cycle, is_open = np.zeros((2, len(hidden)), bool)
     on_cycle[edges], is_open[edges] = moved[0] != 0, neutral != 0
-    is_open[edges[stays]] &= ledger.values[edges[stays]].any()  # one must fall if another rises
+    is_open[edges[stays]] &= ledger.values[edges[stays]].any()
     return Pinned(hidden & ~on_cycle, hidden & on_cycle & ~is_open)
 
 

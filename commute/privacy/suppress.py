@@ -103,18 +103,20 @@ class _Cover:
         degree = np.bincount(np.r_[blob[tail[pinned]], blob[head[pinned]]], minlength=size)
         # The largest end of each tree waits for the others to reach it.
         ends = np.flatnonzero(degree == 1)
-        waiting = _first_of_each(tree[ends], -np.bincount(blob)[ends])
+        waiting = ends[_first_of_each(tree[ends], -np.bincount(blob)[ends])]
         edges = np.flatnonzero(spare & (blob[tail] != blob[head]))
         edges, near, far = (
             np.r_[edges, edges],
             blob[np.r_[tail[edges], head[edges]]],
             blob[np.r_[head[edges], tail[edges]]],
         )
-        for growing in (np.delete(ends, waiting), np.flatnonzero(degree)):
+        one_flow_away = far[np.isin(near, waiting) & (self.tier[edges] == 0)]
+        for growing in (np.setdiff1d(ends, waiting), np.flatnonzero(degree)):
             if (usable := np.isin(near, growing)).any():
                 break
         edges, near, far = edges[usable], near[usable], far[usable]
-        strays = (tree[near] != tree[far]).astype(np.int64) + (degree[far] == 0)
+        aims = [tree[near] == tree[far], degree[far] > 0, np.isin(far, one_flow_away)]
+        strays = np.select(aims, range(len(aims)), len(aims))
         return edges[_first_of_each(near, self.tier[edges], strays, self.size[edges])]
 
     def _to_offset_status(self, hidden: Mask, spare: Mask) -> Ints:

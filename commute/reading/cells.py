@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from commute.config import Cells
 from commute.errors import Doubt, InputError
-from commute.reading.columns import KNOWN, Finder
+from commute.reading.columns import KNOWN, Finder, Keys
 from commute.reading.positions import Degrees, check_positions, read_positions
 from commute.reading.tables import label, read_with_header
 from commute.reading.values import fill_from, hash_text, to_numbers, to_text
@@ -25,6 +25,10 @@ class CellTable:
     lon: Degrees
     lat: Degrees
     parts: int
+
+    def matching(self, columns: Keys) -> Keys:
+        """Leave out the records' area code when the table has none."""
+        return columns[-1:] if self.parts == 1 else columns
 
     def locate(self, columns: Sequence[pl.Series]) -> tuple[Degrees, Degrees]:
         """Give each record's position, which is NaN for an unknown cell."""

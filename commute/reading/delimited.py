@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -49,7 +49,7 @@ def _filled(row: list[str]) -> bool:
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:
     """Count the lines that have the usual number of separators outside quotes, and give that."""
     bare = (re.sub(r'"[^"]*"', "", line) if '"' in line else line for line in lines)
-    counts = Counter(line.rstrip(separator + "\n").count(separator) for line in bare)
+    counts = Counter(line.count(separator) for line in bare)
     return max(((lines, marks) for marks, lines in counts.items() if marks), default=(0, 0))
 
 
@@ -132,5 +132,16 @@ def check_last_row(block: bytes, dialect: Dialect, file: File) -> None:
 def _is_stump(value: bytes, others: list[bytes]) -> bool:
     if len(others) < 5 or value in others:
         return False
-    begins_word = value.isalpha() and any(other.startswith(value) for other in others)
-    return begins_word or len(value) <= min(map(len, others)) - 2
+    if value and not re.search(rb"\d", value):
+        return any(other.startswith(value) for other in others)
+    return len(value) <= min(map(len, others)) - 2
+
+
+def check_decoded(columns: Iterable[pl.Series], name: object) -> None:
+    """Refuse columns that held bytes which their encoding does not have."""
+    texts = (column for column in columns if column.dtype == pl.String)
+    if any(text.str.contains("\ufffd", literal=True).any() for text in texts):
+        raise InputError(
+            f"{name}: part of the text is corrupt, or in another encoding. Set records.encoding, "
+            "such as gb18030, or export the file again."
+        )

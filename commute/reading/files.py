@@ -27,6 +27,9 @@ _NOT_TABLES = re.compile(
     r"|geojson|gpkg|shp|shx|dbf|prj|cpg|crc|md5|sha\d*|ok|done|py|sh|sql)$",
     re.IGNORECASE,
 )
+_READ_ERRORS = (
+    OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError,
+)  # fmt: skip
 _FREE_BYTES = 64 << 20  # any archive may expand this far
 
 
@@ -56,7 +59,7 @@ def reading(name: object) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+    except _READ_ERRORS as error:
         if isinstance(error, OSError) and error.errno:
             cause = os.strerror(error.errno).lower()
             raise InputError(f"{name}: cannot be read ({cause}). Check the path.") from None
@@ -210,3 +213,9 @@ def unpacked(file: File) -> Iterator[Unpacked]:
 
             content = stack.enter_context(pa.CompressedInputStream(stored, codec))
         yield Unpacked(file, content, stored)
+
+
+def expansion(file: File) -> float:
+    """Estimate the bytes of text in each stored byte of a packed file."""
+    with unpacked(file) as content:
+        return len(io.BufferedReader(content).read(8 << 20)) / max(1, content.consumed())

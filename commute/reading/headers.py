@@ -27,6 +27,8 @@ class Header:
         """Say what the columns are, but never quote what may be a record."""
         if not self.named:
             return f"There is no header, so give positions from 1 to {len(self.names)}."
+        if any("\ufffd" in name for name in self.names):
+            return "The header is in another encoding: see records.encoding."
         if any(re.search(r"\d{3}|\d\.\d", name) or name in NULLS[1:] for name in self.names):
             return f"There are {len(self.names)} columns, which may be given by position from 1."
         return f"The columns are: {', '.join(name[:30] for name in self.names[:40] if name)}."
@@ -64,15 +66,25 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[
     The header is the row with most `known` names. Failing that, it is the first full row, unless
     that holds numbers or times.
     """
+    rows = [[cell.strip() for cell in row] for row in rows]
     hits = [sum(plain(cell) in known for cell in row if not cell[:1].isdigit()) for row in rows]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    filled = [sum(map(bool, row)) for row in rows]
+    values = [sum(bool(_VALUE.search(cell)) for cell in row) for row in rows]
     usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
-    at = next(i for i, count in enumerate(filled) if count >= usual)
-    if max(hits) >= 2 and max(hits) > min(hits[-3:]) * (len(rows) > 3):
-        at = hits.index(max(hits))
-    elif any(_VALUE.search(cell.strip()) for cell in rows[at]) and not (hits[at] > hits[-1]):
-        above = [cell.strip() for cell in rows[at - 1]] if at else []
-        if len(above) < len(rows[at]) or filled[at - 1] < 2 or any(map(_VALUE.search, above)):
-            return Header(tuple(str(i + 1) for i in range(len(rows[at]))), named=False), at
-        at -= 1  # a header that leaves a column unnamed, such as an index
-    return Header(tuple(" ".join(cell.strip("\ufeff").split()) for cell in rows[at])), at + 1
+    full = next(i for i, count in enumerate(filled) if count >= usual)
+    at = hits.index(max(hits))
+    if hits[at] >= 2:
+        # Sorting a file moves its header down among the records.
+        sorted_in = full < at and values[full] >= 2 and usual > 2
+        return _named(rows[at]), full if sorted_in else at + 1
+    if not values[full] or hits[full] > hits[-1]:
+        return _named(rows[full]), full + 1
+    # A header may leave a column unnamed, such as an index.
+    before = full - 1
+    if full and len(rows[before]) >= len(rows[full]) and filled[before] >= 2 and not values[before]:
+        return _named(rows[before]), full
+    return Header(tuple(str(i + 1) for i in range(len(rows[full]))), named=False), full
+
+
+def _named(row: Sequence[str]) -> Header:
+    return Header(tuple(" ".join(cell.strip("\ufeff").split()) for cell in row))

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -22,35 +23,46 @@ class Coding:
     bytewise: bool
 
 
-def first_lines(file: File, size: int, encoding: str | None) -> tuple[Coding, bytes, float]:
-    """Give a file's coding, its first whole lines in UTF-8, and the share of it that they are."""
+@dataclass(frozen=True)
+class Start:
+    """A file's first whole lines in UTF-8, the bytes that they took, and whether that is all."""
+
+    coding: Coding
+    lines: bytes
+    size: int
+    whole: bool
+
+
+def read_start(file: File, size: int, encoding: str | None) -> Start:
+    """Read about `size` bytes from the start of a file."""
     with unpacked(file) as content:
         stream = io.BufferedReader(content)
-        start = stream.read(size)
-        if start.count(b"\n") < 3:
-            start += stream.read(3 * limits.LINE_BYTES)
+        data = stream.read(size)
+        if data.count(b"\n") < 3:
+            data += stream.read(3 * limits.LINE_BYTES)
         whole = not stream.peek(1)
-    check_plain(file, start)
+    check_plain(file, data)
     if not whole:
-        start = start[: max(start.rfind(b"\n"), start.rfind(b"\r"), 0) & ~(b"\0" in start)]
-        if not start:
-            raise _too_long(file)
-    coding = _coding(file, start, encoding)
-    text = start.decode(coding.encoding, "replace").lstrip("\ufeff")
+        end = max(data.rfind(b"\n"), data.rfind(b"\r"))
+        if end <= 0:
+            raise damaged(file) if _NUL_RUN in data else _too_long(file)
+        data = data[: end - end % 2 if b"\0" in data else end]  # UTF-16 comes in pairs of bytes
+    coding = _coding(file, data, encoding)
+    text = data.decode(coding.encoding, "replace").lstrip("\ufeff")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").encode()
-    return coding, checked(file, lines), 1 if whole else len(start) / max(file.size, len(start) + 1)
+    return Start(coding, checked(file, lines), len(data), whole)
 
 
 def _coding(file: File, start: bytes, encoding: str | None) -> Coding:
     encoding = encoding or encoding_of(start)
     if encoding is None:
         raise InputError(
-            f"{file}: this is not text in a known encoding. Save it as CSV in UTF-8 or, for "
-            "records, set records.encoding."
+            f"{file}: the file is corrupt, or is not text in a known encoding. Save it as CSV in "
+            "UTF-8 or, for records, set records.encoding."
         )
     name = codecs.lookup(encoding).name.removesuffix("-sig")
-    old_mac = b"\r" in start and b"\n" not in start
-    return Coding(name, not old_mac and not name.startswith(("utf-16", "utf-32")))
+    lone_return = re.search(rb"\r[^\n]", start)
+    return Coding(name, not lone_return and not name.startswith(("utf-16", "utf-32")))
 
 
 def _too_long(file: File) -> InputError:

@@ -6,7 +6,6 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from commute.errors import InputError
 from commute.reading import delimited, lines
 from commute.reading.files import File, reading
 from commute.reading.tables import by_index
@@ -105,11 +104,8 @@ class TextRun:
             yield from self._parsed(block[half:], columns, name, size)
             return
         frame = delimited.parse(block, self.dialect, name, columns)
-        if not block.isascii() and any(c.str.contains("\ufffd", literal=True).any() for c in frame):
-            raise InputError(
-                f"{name}: part of the text is corrupt, or in another encoding than its start. "
-                "Set records.encoding, such as gb18030, or export the file again."
-            )
+        if not block.isascii():
+            delimited.check_decoded(frame, name)
         yield Chunk(frame, name, size)
 
 
@@ -133,14 +129,12 @@ class ParquetRun:
         return sum(span.size for span in self.spans)
 
     def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
-        import pyarrow.parquet as pq
-
         names = [self.names[int(key)] for key in columns]
         frames: list[pl.DataFrame] = []
         name, size = name_of([span.file for span in self.spans]), 0
         for span in self.spans:
             left = span.size
-            with reading(span.file), open_parquet(pq, span.file) as stored:
+            with reading(span.file), open_parquet(span.file) as stored:
                 for batch in stored.iter_batches(BATCH_ROWS, span.groups, names, use_threads=False):
                     if sum(map(len, frames)) >= BATCH_ROWS // 2:
                         yield Chunk(pl.concat(frames, rechunk=True), name, size)
@@ -153,8 +147,10 @@ class ParquetRun:
             yield Chunk(pl.concat(frames, rechunk=True), name, size)
 
 
-def open_parquet(pq: Any, file: File) -> Any:
+def open_parquet(file: File) -> Any:
     """Open a Parquet file so that a row group of any size is read a little at a time."""
+    import pyarrow.parquet as pq
+
     return pq.ParquetFile(
         file.path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
     )

@@ -4,25 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from commute.config import Records, is_frame
 from commute.errors import Doubt, InputError
 from commute.geo.datum import in_mainland_china
 from commute.reading import checks
 from commute.reading.cells import CellTable, read_cells
-from commute.reading.columns import KNOWN, find_layout
+from commute.reading.columns import KNOWN, Layout, find_layout
 from commute.reading.convert import Batch, Converter, take
 from commute.reading.files import close_archives, find_files
 from commute.reading.headers import plain
 from commute.reading.positions import Degrees
 from commute.reading.runs import Run
+from commute.reading.samples import check_samples
 from commute.reading.survey import Table, add_constants, survey_files, survey_frame
 from commute.reading.tally import Tally
-from commute.reading.time_checks import settle_clock
+from commute.reading.time_checks import settle_clock, zone_in_name
 from commute.reading.times import Clock
 from commute.reading.triggers import keeps_all
-from commute.rows import MICRODEGREES
 from commute.windows import WORK, Window
 
 __all__ = ["Batch", "Piece", "Source", "Tally", "open_records"]
@@ -82,7 +80,7 @@ def open_records(
         )
         for table in tables
     ]
-    lon, lat = (np.array(part) / MICRODEGREES for part in checks.check_samples(inputs, records))
+    lon, lat = check_samples(inputs, records)
     if not records.datum and len(lon) and in_mainland_china(lon, lat).mean() > 0.5:
         if datum_required:
             raise InputError(
@@ -96,8 +94,7 @@ def open_records(
         estimated_rows=sum(table.rows for table in tables),
         simulated=any(table.simulated for table in tables),
         positions=(lon, lat),
-        naive_times=not records.timezone
-        and any(c.clock.is_naive(take(table.sample, c.layout.time)) for table, c in inputs),
+        naive_times=not records.timezone and any(each.is_naive(timezone) for each in inputs),
         inputs=inputs,
         records=records,
         doubts=doubts,
@@ -139,9 +136,15 @@ def make_converter(
         table.header, table.sample, records.columns, table.name,
         by_cell=cells is not None, filtered=not keeps_all(records.passive),
     )  # fmt: skip
-    if cells and cells.parts == 1 and not records.columns.cell:
-        layout = replace(layout, cell=layout.cell[-1:])  # the cell table has no area codes
-    clock = Clock(timezone, records.timezone or timezone, records.time_format)
-    clock = settle_clock(clock, take(table.sample, layout.time), table.name)
+    if cells and not records.columns.cell:
+        layout = replace(layout, cell=cells.matching(layout.cell))
+    clock = make_clock(table, layout, records, timezone)
     datum = records.datum or "wgs84"
     return Converter(table.header, layout, clock, records.passive, cells, datum, work, keep_ids)
+
+
+def make_clock(table: Table, layout: Layout, records: Records, timezone: str) -> Clock:
+    """Settle how one table's times are read."""
+    zone = records.timezone or zone_in_name(table.header.names[int(layout.time[-1])]) or timezone
+    clock = Clock(timezone, zone, records.time_format)
+    return settle_clock(clock, take(table.sample, layout.time), table.name)

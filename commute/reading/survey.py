@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
 import polars as pl
 
 from commute.errors import InputError
 from commute.reading import delimited, lines
-from commute.reading.files import File, reading
+from commute.reading.columns import ROLES
+from commute.reading.files import File, expansion, reading
 from commute.reading.headers import Header, plain
 from commute.reading.runs import (
     BATCH_ROWS,
@@ -33,7 +35,7 @@ _MOST_PIECES = 2000  # beyond this, pieces grow instead
 _ROW_BYTES = 80  # of text, to weigh rows of other forms
 _PACKING = 5  # the usual ratio of compressed records
 _SAMPLE_ROWS = 5000
-_PROBES = 16
+_PROBES, _PROBE_BYTES = 16, 1 << 12
 
 Span = TypeVar("Span")
 
@@ -58,7 +60,7 @@ def survey_files(
     partitions = defaultdict(list)
     for file in files:
         pairs = file.partition().items()
-        partitions[tuple(pair for pair in pairs if plain(pair[0]) in known)].append(file)
+        partitions[tuple(pair for pair in pairs if _may_be_read(pair[0], known))].append(file)
     share = 1 / max(1, len(files))
     tables = []
     for pairs, part in partitions.items():
@@ -73,9 +75,15 @@ def survey_files(
     return tables
 
 
+def _may_be_read(key: str, known: Collection[str]) -> bool:
+    """Tell a partition key that may stand for a column. Others would only make more tables."""
+    return plain(key) in known and ROLES.get(plain(key)) in (None, "date", "user", "trigger")
+
+
 def _with_constants(table: Table, partition: dict[str, str]) -> Table:
     names = table.header.names
-    new = {name: value for name, value in partition.items() if plain(name) not in map(plain, names)}
+    held = {ROLES.get(plain(name), plain(name)) for name in names}
+    new = {key: v for key, v in partition.items() if ROLES.get(plain(key), plain(key)) not in held}
     constants = {str(len(names) + i): value for i, value in enumerate(new.values())}
     header = replace(table.header, names=(*names, *new))
     return replace(
@@ -102,57 +110,81 @@ def _pack(spans: Sequence[Span], weigh: Callable[[Span], int]) -> Iterator[tuple
             first, weight = end, 0
 
 
+@dataclass(frozen=True)
+class _Glimpse:
+    """What the first look at a text file found. `rows` is an estimate for the whole file."""
+
+    span: TextSpan
+    sample: bytes
+    rows: float
+
+
 def _text_tables(
     files: Sequence[File], known: Collection[str], encoding: str | None, share: float
 ) -> Iterator[Table]:
-    groups: dict[delimited.Dialect, list[tuple[TextSpan, bytes, float]]] = defaultdict(list)
+    groups: dict[delimited.Dialect, list[_Glimpse]] = defaultdict(list)
+    packed = [file for file in files if file.kind == "packed"]
+    ratio = expansion(max(packed, key=lambda file: file.size)) if packed else 1
     top = b""
     for file in files:
         # The start of a packed file is all that can be seen of it, so more of that is read.
         size = max(1 << 12, int(share * (1 << 20 if file.kind == "packed" else 1 << 17)))
-        coding, start, seen = lines.first_lines(file, size, encoding)
-        if not start.strip():
+        start = lines.read_start(file, size, encoding)
+        if not start.lines.strip() and start.whole:
             continue
-        if not (top and start.startswith(top)):  # most files begin like the one before
-            dialect, above = delimited.find_dialect(start, known)
-            top = start[
-                : start.rfind(b"\n", 0, len(start) - len(delimited.below(start, above))) + 1
-            ]
-        span = TextSpan(file, coding, above, 0, file.size)
-        sample = delimited.below(start, above)
-        if seen == 1 and sample and not start.endswith(b"\n"):
-            delimited.check_last_row(start, dialect, file)
-        sample = sample.rstrip(b"\x1a\n") + b"\n"
-        rows = sample.count(b"\n") / seen
-        if seen < 1 and span.seekable:
-            sample += _probes(span, dialect, round(file.size * seen), max(1, int(_PROBES * share)))
-        if sample.strip() or seen < 1:
-            groups[dialect].append((span, sample, rows))
-    for dialect, members in groups.items():
-        yield _text_table(dialect, members)
+        if not (top and start.lines.startswith(top)):  # most files begin like the one before
+            dialect, above = delimited.find_dialect(start.lines, known)
+            top = b"".join(line + b"\n" for line in start.lines.split(b"\n", above)[:above])
+        span = TextSpan(file, start.coding, above, 0, file.size)
+        glimpse = _glimpse(span, start, dialect, share, ratio if file.kind == "packed" else 1)
+        if glimpse.sample.strip() or not start.whole:
+            groups[_continued(dialect, groups)].append(glimpse)
+    for dialect, glimpses in groups.items():
+        yield _text_table(dialect, glimpses)
 
 
-def _probes(span: TextSpan, dialect: delimited.Dialect, after: int, count: int) -> bytes:
-    """Sample the rest of a file, its end included, since it may be sorted by time or by person."""
-    ends = [after + (span.size - after) * i // count for i in range(count + 1)]
-    starts = [(max(before, end - (1 << 12)), end) for before, end in pairwise(ends) if before < end]
-    probes = (replace(span, start=start, size=end - start) for start, end in starts)
-    return b"".join(block for probe in probes for block, _ in probe.blocks(dialect))
+def _continued(
+    dialect: delimited.Dialect, earlier: Collection[delimited.Dialect]
+) -> delimited.Dialect:
+    """A file that was split into parts has its header in the first alone."""
+    shape = dialect.separator, len(dialect.header.names)
+    alike = [other for other in earlier if (other.separator, len(other.header.names)) == shape]
+    return alike[0] if len(alike) == 1 and not dialect.header.named else dialect
 
 
-def _text_table(dialect: delimited.Dialect, members: list[tuple[TextSpan, bytes, float]]) -> Table:
-    spans, samples, rows = zip(*members, strict=True)
-    name = name_of([span.file for span in spans])
-    sample = delimited.parse(b"".join(samples), dialect, name)
-    files = [str(s.file) for s, text, _ in members for _ in range(text.count(b"\n"))]
-    sample = sample.with_columns(
-        pl.Series(FILE, files) if len(files) == sample.height else pl.lit(name).alias(FILE)
-    )
-    ranges = [part for span in spans for part in _split(span)]
+def _glimpse(
+    span: TextSpan, start: lines.Start, dialect: delimited.Dialect, share: float, ratio: float
+) -> _Glimpse:
+    sample = delimited.below(start.lines, span.above)
+    if start.whole and sample:
+        delimited.check_last_row(start.lines, dialect, span.file)
+    sample = sample.rstrip(b"\x1a\n") + b"\n"
+    rows = sample.count(b"\n") * (1 if start.whole else max(1, span.size * ratio / start.size))
+    if span.seekable and not start.whole:
+        # The file may be sorted by time or by person, so the rest is probed, its end included.
+        count = max(1, int(_PROBES * share))
+        edges = [start.size + (span.size - start.size) * i // count for i in range(count + 1)]
+        for before, end in pairwise(edges):
+            first = max(before, end - _PROBE_BYTES)
+            probe = replace(span, start=first, size=end - first)
+            sample += b"".join(block for block, _ in probe.blocks(dialect))
+    return _Glimpse(span, sample, rows)
+
+
+def _text_table(dialect: delimited.Dialect, glimpses: list[_Glimpse]) -> Table:
+    name = name_of([glimpse.span.file for glimpse in glimpses])
+    sample = delimited.parse(b"".join(glimpse.sample for glimpse in glimpses), dialect, name)
+    counts = [glimpse.sample.count(b"\n") for glimpse in glimpses]
+    sample = _labelled(sample, [str(glimpse.span.file) for glimpse in glimpses], counts)
+    ranges = [part for glimpse in glimpses for part in _split(glimpse.span)]
     packs = _pack(ranges, lambda span: span.size * (_PACKING if span.file.kind == "packed" else 1))
-    return Table(
-        name, dialect.header, sample, [TextRun(dialect, p) for p in packs], round(sum(rows))
-    )
+    rows = round(sum(glimpse.rows for glimpse in glimpses))
+    return Table(name, dialect.header, sample, [TextRun(dialect, pack) for pack in packs], rows)
+
+
+def _labelled(sample: pl.DataFrame, files: list[str], counts: list[int]) -> pl.DataFrame:
+    at = np.repeat(np.arange(len(files)), counts)[: sample.height]
+    return sample.with_columns(pl.Series(FILE, files).gather(at))
 
 
 def _split(span: TextSpan) -> list[TextSpan]:
@@ -171,18 +203,14 @@ def _parquet_tables(files: Sequence[File], share: float) -> Iterator[Table]:
         names = tuple(name for name, _ in schema)
         spans = [span for member in members for span in member[0]]
         sample = by_index(pl.concat([member[1] for member in members], rechunk=True))
-        labels = [str(file) for _, rows, file in members for _ in range(rows.height)]
+        sample = _labelled(sample, [str(m[2]) for m in members], [m[1].height for m in members])
         runs = [ParquetRun(names, pack) for pack in _pack(spans, lambda s: s.rows * _ROW_BYTES)]
         name, rows = name_of([span.file for span in spans]), sum(span.rows for span in spans)
-        yield Table(
-            name, Header(names), sample.with_columns(pl.Series(FILE, labels)), runs, rows, simulated
-        )
+        yield Table(name, Header(names), sample, runs, rows, simulated)
 
 
 def _survey_parquet(file: File, share: float) -> tuple[list[RowGroups], pl.DataFrame, bool]:
-    import pyarrow.parquet as pq
-
-    with reading(file), open_parquet(pq, file) as stored:
+    with reading(file), open_parquet(file) as stored:
         meta = stored.metadata
         if len(set(stored.schema_arrow.names)) < len(stored.schema_arrow.names):
             raise InputError(f"{file}: two columns have the same name. Rename one.")
@@ -219,6 +247,10 @@ def _sheet_tables(file: File, known: Collection[str]) -> Iterator[Table]:
 def survey_frame(frame: Any) -> list[Table]:
     """Describe a pandas or Polars frame as a table."""
     frame = flat(frame)
+    placed = any(ROLES.get(plain(str(name))) == "lon" for name in frame.columns)
+    if getattr(frame, "active_geometry_name", None) and not placed:
+        points = frame.geometry.where(frame.geom_type == "Point")
+        frame = frame.assign(lon=points.x, lat=points.y)
     header = Header(tuple(str(name).strip() for name in frame.columns))
     return [_frame_table(frame, header, label(frame))] if len(frame) else []
 

@@ -97,11 +97,11 @@ def _read(path: Path, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
 
 
 def _read_text(file: File, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
-    coding, start, _ = lines.first_lines(file, _START_BYTES, None)
-    if not start.strip():
+    start = lines.read_start(file, _START_BYTES, None)
+    if not start.lines.strip():
         return Header(()), pl.DataFrame()
-    dialect, above = delimited.find_dialect(start, known)
-    text = b"".join(block for block, _ in lines.read_blocks(file, coding))
+    dialect, above = delimited.find_dialect(start.lines, known)
+    text = b"".join(block for block, _ in lines.read_blocks(file, start.coding))
     frame = delimited.parse(delimited.below(text, above), dialect, file)
     if (long := to_text(frame[delimited.EXCESS]) != "").any():
         raise InputError(

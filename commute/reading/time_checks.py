@@ -39,6 +39,12 @@ def settle_clock(clock: Clock, columns: Sequence[pl.Series], name: object) -> Cl
     return replace(clock, day_first=_day_first(text, name), excel_days=excel_days)
 
 
+def zone_in_name(column: str) -> str | None:
+    """Believe a header such as `time_utc`, but not `time (UTC+8)`."""
+    says_utc = re.search(r"(?<![a-z])utc(?!\s*[+-]?\d)", column.lower()) or column.endswith("UTC")
+    return "UTC" if says_utc else None
+
+
 def _as_text(clock: Clock, columns: Sequence[pl.Series]) -> pl.Series:
     return to_text(columns[0] if len(columns) == 1 else clock.joined(*columns)).drop_nulls()
 
@@ -113,7 +119,7 @@ def describe_times(clock: Clock, columns: Sequence[pl.Series]) -> str:
     return "Excel day numbers" if clock.excel_days else "calendar digits, year first"
 
 
-def unreadable_times(clock: Clock, columns: Sequence[pl.Series]) -> str:
+def unreadable_times(clock: Clock, columns: Sequence[pl.Series], role: str = "time") -> str:
     """Say what is wrong with times. Only their shape is shown, since the column may be another."""
     text = _as_text(clock, columns)
     if text.is_empty():
@@ -122,5 +128,5 @@ def unreadable_times(clock: Clock, columns: Sequence[pl.Series]) -> str:
     tried = f' They do not fit "{clock.time_format}".' if clock.time_format else ""
     return (
         f"Times are shaped like {shape}, and need a date from 1990 on and a time of day.{tried} "
-        'Set records.time_format, such as "%d/%m/%y %H:%M", or records.columns.time.'
+        f'Set records.time_format, such as "%d/%m/%y %H:%M", or records.columns.{role}.'
     )

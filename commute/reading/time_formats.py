@@ -13,6 +13,8 @@ _DATES = {
 }
 DAY_AND_MONTH = r"(\d\d?)([-/.])(\d\d?)[-/.]\d{4}"
 _CLOCKS = {
+    r"\d\d:\d\d:\d\d\.\d{3}(?!\d)": "%H:%M:%S%.3f",  # Polars is quicker with a known length
+    r"\d\d:\d\d:\d\d\.\d{6}(?!\d)": "%H:%M:%S%.6f",
     r"\d\d?:\d\d?:\d\d?\.\d+": "%H:%M:%S%.f",
     r"\d\d?:\d\d?:\d\d?": "%H:%M:%S",
     r"\d\d?:\d\d?": "%H:%M",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,12 @@ class Clock:
             return self._of_numbers(to_numbers(values).to_numpy())
         if "%H" in form and "%M" not in form:
             values, form = values + ":00", form + ":%M"
+        if form.endswith("%#z") and (offset := _common_offset(values)):
+            # As fixed text, an offset is read several times as fast.
+            fixed = form.removesuffix("%#z") + offset
+            times = values.str.to_datetime(fixed, time_unit="ms", strict=False, cache=False)
+            ahead = datetime.strptime(offset, "%z").utcoffset()
+            return self._of_datetimes((times - ahead).dt.replace_time_zone("UTC"))
         times = values.str.to_datetime(form, time_unit="ms", strict=False, cache=False)
         in_utc = re.search("(UTC|GMT|Z)$", form) and not form.endswith("%Z")
         return self._of_datetimes(times.dt.replace_time_zone("UTC") if in_utc else times)
@@ -120,6 +127,11 @@ class Clock:
             valid &= seconds > 0
         times = pl.Series(seconds)
         return times if valid.all() else times.set(pl.Series(~valid), None)
+
+
+def _common_offset(text: pl.Series) -> str | None:
+    found = re.search(r"(?<=\d)[+-][01]\d:?[0-5]\d$", text.first(ignore_nulls=True) or "")
+    return found[0] if found and text.str.ends_with(found[0]).all() else None
 
 
 def _run_starts(columns: Sequence[pl.Series]) -> NDArray[np.uint32] | None:

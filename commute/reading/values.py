@@ -17,6 +17,8 @@ def from_pandas(column: Any) -> pl.Series:
     """Convert a pandas column. Mixed values and integers beyond 64 bits become text."""
     if column.dtype.kind == "O":
         column = column.astype("string")
+    elif getattr(column.dtype, "tz", None):
+        column = column.dt.tz_convert("UTC")  # Polars lacks fixed offsets such as +05:30
     return pl.from_pandas(column.reset_index(drop=True).rename(""))  # type: ignore[no-any-return]
 
 

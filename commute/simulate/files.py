@@ -24,7 +24,7 @@ from commute.stream.scratch import terminable
 MAX_PEOPLE = 20_000_000
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
-_BYTES_A_PERSON_DAY = {"csv": 2100, "parquet": 140}
+_BYTES_A_PERSON_DAY = {"csv": 2200, "parquet": 140}
 _BYTES_A_PERSON = 80
 _LEDGER = ".simulated.json"  # the size and time of each file that we wrote
 _LICENCE = city.OUTLINES.with_suffix(".LICENSE")

@@ -58,6 +58,8 @@ def geopackage_bytes(layers: dict[str, tuple[gpd.GeoDataFrame, str]]) -> bytes:
                 pyogrio.write_dataframe(
                     layer, path, name, geometry_type=kind,
                     promote_to_multi=kind.startswith("Multi"),
+                    # GDAL would build it on closing, when a full disk raises no error.
+                    layer_options={"SPATIAL_INDEX": "NO"},
                     dataset_options={"VERSION": "1.2"},  # which older QGIS and ArcGIS read too
                 )  # fmt: skip
             return path.read_bytes()

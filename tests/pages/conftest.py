@@ -96,6 +96,7 @@ def _summary(with_records, settings):
             "share_within_5km": 0.4,
             "min_commute_km": 6.0,
             "excess_commuting": 0.25,
+            "resident_self_containment": 440 / 1050,
         },
         "clustering": {},
         "privacy": {
@@ -106,7 +107,7 @@ def _summary(with_records, settings):
     }
 
 
-def _town(names=("Harbour", "Midtown", "Orchard", "Hills"), with_records=True, **settings):
+def _rivertown(names=("Harbour", "Midtown", "Orchard", "Hills"), with_records=True, **settings):
     keys = ["a", "b", "c", "d"]
     squares = [shapely.box(120 + i / 10, 30.2, 120.1 + i / 10, 30.3) for i in range(4)]
     hours = ["peak", *(f"{hour:02}" for hour in range(24))] if with_records else []
@@ -132,9 +133,9 @@ def _town(names=("Harbour", "Midtown", "Orchard", "Hills"), with_records=True, *
 
 
 @pytest.fixture(scope="session")
-def town():
+def rivertown():
     """Make the published town. Keyword arguments are config keys."""
-    return _town
+    return _rivertown
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@ from commute.pages.headlines import findings
 from commute.pages.story import Story
 
 
-def test_the_findings_name_the_right_districts_with_both_ratios(town):
-    said = dict(findings(Story(town())))
+def test_the_findings_name_the_right_districts_with_both_ratios(rivertown):
+    said = dict(findings(Story(rivertown())))
     assert "1 job-rich, 1 housing-rich, 1 balanced, 1 with too few" in said["Balance"]
     assert "commuters alone: 2 job-rich, 1 housing-rich" in said["Balance"]
     jobs, homes = said["Where jobs gather"], said["Where homes gather"]
@@ -13,15 +13,15 @@ def test_the_findings_name_the_right_districts_with_both_ratios(town):
     assert "from Midtown to Harbour" in said["Flows and centres"]
 
 
-def test_a_balanced_district_that_most_commuters_leave_is_pointed_out(town):
-    care = dict(findings(Story(town())))["Read with care"]
+def test_a_balanced_district_that_most_commuters_leave_is_pointed_out(rivertown):
+    care = dict(findings(Story(rivertown())))["Read with care"]
     assert "not for commuters alone: Midtown." in care
     assert "work elsewhere: Midtown." in care
     assert "could change the flag: Midtown." in care
 
 
-def test_with_no_commuters_no_distance_is_claimed(town):
-    published = town()
+def test_with_no_commuters_no_distance_is_claimed(rivertown):
+    published = rivertown()
     published.summary["city"] = {**dict.fromkeys(published.summary["city"]), "commuters": 0}
     said = " ".join(text for _, text in findings(Story(published)))
     assert "Nobody in the data has a regular workplace" in said

@@ -56,8 +56,8 @@ def hidden_town(published):
 
 
 @pytest.mark.parametrize(("language", "simulated"), [("en", "Simulated data"), ("zh", "模拟数据")])
-def test_every_page_draws_with_no_network(tab, town, language, simulated):
-    tab.write(town(language=language, simulated=True))
+def test_every_page_draws_with_no_network(tab, rivertown, language, simulated):
+    tab.write(rivertown(language=language, simulated=True))
     for path in PAGES:
         page = tab.open(path)
         maps = len(MAPS) + 1 if path == "report.html" else 1  # with a close-up of the ratios
@@ -70,13 +70,13 @@ def test_every_page_draws_with_no_network(tab, town, language, simulated):
     assert tab.requests == []
 
 
-def test_real_data_is_not_called_simulated(town):
-    assert not any("Simulated data" in page for page in render_pages(town()).values())
+def test_real_data_is_not_called_simulated(rivertown):
+    assert not any("Simulated data" in page for page in render_pages(rivertown()).values())
 
 
 @pytest.mark.parametrize("path", ["maps/ratio.html", "report.html"])
-def test_hovering_reads_both_ratios(tab, town, path):
-    tab.write(town()).open(path)
+def test_hovering_reads_both_ratios(tab, rivertown, path):
+    tab.write(rivertown()).open(path)
     tip = tab.hover("ratio", 120.15, 30.27)
     assert tip.startswith("Midtown Job-housing ratio, everyone 1.18 · Balanced †")
     assert "commuters alone 1.30 · Job-rich Residents 500" in tip
@@ -84,8 +84,8 @@ def test_hovering_reads_both_ratios(tab, town, path):
     assert "Hills Job-housing ratio, everyone Too few" in tab.hover("ratio", 120.35, 30.27)
 
 
-def test_the_ratio_map_colours_either_ratio(tab, town):
-    page = tab.write(town()).open("maps/ratio.html")
+def test_the_ratio_map_colours_either_ratio(tab, rivertown):
+    page = tab.write(rivertown()).open("maps/ratio.html")
     page.get_by_role("button", name="Whole area").click()
     colours = [colour_at(tab, "ratio", lon, 30.28) for lon in (120.05, 120.15, 120.25, 120.35)]
     assert colours == [scales.RATIO_COLOURS[i] for i in (4, 2, 0, scales.NO_RATIO)]
@@ -93,8 +93,8 @@ def test_the_ratio_map_colours_either_ratio(tab, town):
     assert colour_at(tab, "ratio", 120.15, 30.28) == scales.RATIO_COLOURS[3]
 
 
-def test_the_slider_moves_through_the_hours_on_one_scale(tab, town):
-    page = tab.write(town()).open("maps/day_heat.html")
+def test_the_slider_moves_through_the_hours_on_one_scale(tab, rivertown):
+    page = tab.write(rivertown()).open("maps/day_heat.html")
     page.get_by_role("button", name="Grid").click()
     page.get_by_role("button", name="Whole area").click()
     legend = page.locator(".ramp").inner_text().split()
@@ -109,8 +109,8 @@ def test_the_slider_moves_through_the_hours_on_one_scale(tab, town):
     page.wait_for_function("document.querySelector('input[type=range]').value !== '23'")
 
 
-def test_heat_keeps_its_scale_when_the_busiest_cell_changes(tab, town):
-    page = tab.write(town()).open("maps/day_heat.html")
+def test_heat_keeps_its_scale_when_the_busiest_cell_changes(tab, rivertown):
+    page = tab.write(rivertown()).open("maps/day_heat.html")
     page.get_by_role("button", name="Whole area").click()
     quiet, busy = set(), []
     for hour in ("0", "3", "23"):
@@ -122,16 +122,16 @@ def test_heat_keeps_its_scale_when_the_busiest_cell_changes(tab, town):
     assert busy[0] > busy[1] > busy[2]
 
 
-def test_maps_open_on_the_people_and_can_show_the_whole_area(tab, town):
-    page = tab.write(town()).open("maps/home_heat.html")
+def test_maps_open_on_the_people_and_can_show_the_whole_area(tab, rivertown):
+    page = tab.write(rivertown()).open("maps/home_heat.html")
     hills_in_view = "commute.maps.home_heat.map.getBounds().contains([30.25, 120.39])"
     assert not page.evaluate(hills_in_view)
     page.get_by_role("button", name="Whole area").click()
     assert page.evaluate(hills_in_view)
 
 
-def test_flows_and_centres_have_tooltips(tab, town):
-    page = tab.write(town()).open("maps/flows.html")
+def test_flows_and_centres_have_tooltips(tab, rivertown):
+    page = tab.write(rivertown()).open("maps/flows.html")
     assert page.locator(".flow").count() == 4
     page.locator(".flow").last.dispatch_event("mouseover")
     assert tab.hover("flows", 120.1, 30.25).startswith("Midtown → Harbour Commuters 180")
@@ -141,9 +141,9 @@ def test_flows_and_centres_have_tooltips(tab, town):
     assert page.locator(".centre").count() == 1
 
 
-def test_users_text_stays_text(tab, town):
+def test_users_text_stays_text(tab, rivertown):
     title = "".join(AWKWARD)
-    tab.write(town(names=AWKWARD, title=title))
+    tab.write(rivertown(names=AWKWARD, title=title))
     for path in PAGES:
         page = tab.open(path)
         assert title in page.title()
@@ -156,17 +156,17 @@ def test_users_text_stays_text(tab, town):
     assert tab.requests == []
 
 
-def test_the_report_leads_with_doubts_and_fits_a_phone(tab, town):
+def test_the_report_leads_with_doubts_and_fits_a_phone(tab, rivertown):
     tab.page.set_viewport_size({"width": 360, "height": 700})
-    page = tab.write(town()).open("report.html")
+    page = tab.write(rivertown()).open("report.html")
     assert "One day is missing." in page.locator("main > *").first.inner_text()
     order = page.locator("section").evaluate_all("(all) => all.map((section) => section.id)")
     assert order == ["findings", "tables", "maps", "charts", "set_aside", "method"]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_printing_fits_each_map_to_the_paper_and_back(tab, town):
-    page = tab.write(town()).open("report.html")
+def test_printing_fits_each_map_to_the_paper_and_back(tab, rivertown):
+    page = tab.write(rivertown()).open("report.html")
     width = "commute.maps.ratio.map.getSize().x"
     page.evaluate(f"addEventListener('beforeprint', () => {{ window.printed = {width}; }})")
     on_screen = page.evaluate(width)
@@ -174,8 +174,8 @@ def test_printing_fits_each_map_to_the_paper_and_back(tab, town):
     assert (page.evaluate("window.printed"), page.evaluate(width)) == (680, on_screen)
 
 
-def test_a_study_with_everything_hidden_says_so(tab, town):
-    tab.write(hidden_town(town()))
+def test_a_study_with_everything_hidden_says_so(tab, rivertown):
+    tab.write(hidden_town(rivertown()))
     for path in ("maps/home_heat.html", "maps/centres.html", "maps/flows.html", "report.html"):
         text = tab.open(path).locator("body").inner_text()
         assert "A count must reach 10 to be published" in text
@@ -183,16 +183,16 @@ def test_a_study_with_everything_hidden_says_so(tab, town):
         assert tab.page.locator("path.zone").count() == 4
 
 
-def test_a_table_of_anchors_has_no_hours_to_show(tab, town):
-    page = tab.write(town(with_records=False)).open("maps/day_heat.html")
+def test_a_table_of_anchors_has_no_hours_to_show(tab, rivertown):
+    page = tab.write(rivertown(with_records=False)).open("maps/day_heat.html")
     assert "needs records" in page.locator("header").inner_text()
     text = tab.open("report.html").locator("body").inner_text()
     assert "read from a table" in text
     assert "Records by day" not in text
 
 
-def test_three_thousand_zones_can_be_hovered_searched_and_sorted(tab, town):
-    published, number = town(), np.arange(3000)
+def test_three_thousand_zones_can_be_hovered_searched_and_sorted(tab, rivertown):
+    published, number = rivertown(), np.arange(3000)
     keys = [f"Zone {n}" for n in number]
     west, south = 120 + number % 60 / 100, 30 + number // 60 / 100
     squares = shapely.box(west, south, west + 0.01, south + 0.01)
@@ -227,9 +227,9 @@ def tile_server():
 
 
 @pytest.mark.parametrize("datum", ["wgs84", "gcj02"])
-def test_marks_line_up_with_tiles(tab, town, tile_server, datum):
+def test_marks_line_up_with_tiles(tab, rivertown, tile_server, datum):
     tiles = Tiles(url=tile_server + "/{z}/{x}/{y}.png", attribution=AWKWARD[3], datum=datum)
-    page = tab.write(town(), tiles).open("maps/centres.html")
+    page = tab.write(rivertown(), tiles).open("maps/centres.html")
     [lon], [lat] = from_wgs84(np.array([120.05]), np.array([30.25]), datum)
     page.evaluate("void commute.maps.centres.map.setView([30.25, 120.05], 14, { animate: false })")
     x = (lon + 180) / 360 * 2**14
@@ -242,8 +242,8 @@ def test_marks_line_up_with_tiles(tab, town, tile_server, datum):
     assert all(url.startswith(tile_server) for url in tab.requests)
 
 
-def test_a_notebook_shows_the_table_and_the_maps(tab, town):
-    cell = notebook_html(town(names=AWKWARD, simulated=True))
+def test_a_notebook_shows_the_table_and_the_maps(tab, rivertown):
+    cell = notebook_html(rivertown(names=AWKWARD, simulated=True))
     (tab.folder / "cell.html").write_text('<meta charset="utf-8">' + cell, encoding="utf-8")
     page = tab.open("cell.html")
     assert page.locator("tbody th").all_inner_texts() == list(AWKWARD)
@@ -252,8 +252,8 @@ def test_a_notebook_shows_the_table_and_the_maps(tab, town):
     assert tab.requests == []
 
 
-def test_the_maps_are_folium_maps_that_take_more_layers(tab, town):
-    maps = make_maps(town())
+def test_the_maps_are_folium_maps_that_take_more_layers(tab, rivertown):
+    maps = make_maps(rivertown())
     assert tuple(maps) == MAPS
     folium.PolyLine([(30.22, 120.02), (30.28, 120.38)], color="teal").add_to(maps["ratio"])
     maps["ratio"].save(tab.folder / "mine.html")
@@ -261,5 +261,5 @@ def test_the_maps_are_folium_maps_that_take_more_layers(tab, town):
     assert html.escape("commute.draw(") in maps["flows"]._repr_html_()
 
 
-def test_the_same_study_gives_the_same_bytes(town):
-    assert render_pages(town()) == render_pages(town())
+def test_the_same_study_gives_the_same_bytes(rivertown):
+    assert render_pages(rivertown()) == render_pages(rivertown())

@@ -4,7 +4,6 @@ const commute = { kinds: {}, maps: {} };
 
 commute.UNITS_PER_DEGREE = 1e5;
 commute.MAX_SVG_ZONES = 400;
-commute.FEW_ZONES = 40; // among more, a name must fit well inside its zone
 commute.NUDGES_PX = [[0, 0], [0, -7], [0, 7], [-10, 0], [10, 0], [10, 9], [-10, -9], [-10, 9]];
 
 // The inverse of packing.pack.
@@ -184,12 +183,13 @@ commute.Frame = class {
       if (spot) taken.push(spot);
       return spot && spot.getCenter();
     };
+    const nameOf = (zone) => base.grid ? "" : base.names[zone]; // a square's name is only a code
     const placed = [];
-    for (const zone of base.named) {
-      const width = [...base.names[zone]].reduce((sum, c) => sum + (c > "\u2e7f" ? 12 : 7), 2);
+    for (const zone of base.busiest) {
+      const width = [...nameOf(zone)].reduce((sum, c) => sum + (c > "\u2e7f" ? 12 : 7), 2);
       const box = this.zones[zone].getBounds();
       const span = map.project(box.getNorthEast()).x - map.project(box.getSouthWest()).x;
-      if (span < width * (base.named.length > commute.FEW_ZONES ? 1.5 : 0.3)) continue;
+      if (span < (base.few && !base.grid ? 0.3 * width : Math.max(1.5 * width, 60))) continue;
       const middle = map.latLngToContainerPoint(base.middles[zone]);
       const nudged = commute.NUDGES_PX.map((nudge) => middle.add(nudge));
       const point = claim(nudged, [width / 2, 7]);
@@ -198,7 +198,7 @@ commute.Frame = class {
     this.names.clearLayers();
     for (const [zone, point] of placed) {
       const caption = this.caption(zone);
-      const html = commute.element("div", "", base.names[zone]);
+      const html = commute.element("div", base.few ? "" : "minor", nameOf(zone));
       if (caption && claim([point.add([0, 13])], [caption.length * 2.8, 6])) {
         html.append(commute.element("small", "", caption));
       }
