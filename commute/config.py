@@ -90,7 +90,7 @@ def _path(value: object, info: ValidationInfo) -> Path:
 
 def is_frame(value: object) -> bool:
     """Tell a pandas, GeoPandas or Polars frame, without importing any of them."""
-    return hasattr(value, "columns")
+    return hasattr(type(value), "columns")
 
 
 def _path_or_frame(value: object, info: ValidationInfo) -> Any:

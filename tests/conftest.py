@@ -4,9 +4,11 @@ import datetime as dt
 import json
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 import yaml
 
@@ -96,5 +98,27 @@ def run_command():
     def run(*arguments, **options):
         command = [sys.executable, "-m", "commute", *map(str, arguments)]
         return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+    return run
+
+
+@pytest.fixture
+def run_capped():
+    """Run the command, and fail the test as soon as it passes a cap on memory or on CPU time."""
+
+    def run(*arguments, most_gb=1, most_cpu_s=60):
+        command = [sys.executable, "-m", "commute", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        with psutil.Popen(command, **pipes) as process:
+            try:
+                while True:
+                    with suppress(subprocess.TimeoutExpired):
+                        out, err = process.communicate(timeout=0.01)
+                        return subprocess.CompletedProcess(command, process.returncode, out, err)
+                    assert process.memory_info().rss < most_gb * 1e9
+                    assert sum(process.cpu_times()[:2]) < most_cpu_s
+            finally:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
 
     return run

@@ -227,7 +227,7 @@ def test_a_sample_takes_whole_people_and_says_so(small_city, city):
 
 def test_the_sample_study(tmp_path):
     study = commute.analyse(SAMPLE)
-    study.write(tmp_path)
+    written = study.write(tmp_path)
     table = pd.read_csv(tmp_path / "district_ratios.csv")
     summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
     assert len(table) == 13
@@ -236,7 +236,7 @@ def test_the_sample_study(tmp_path):
     people = summary["people"]
     assert table["home_users"].sum() + people["outside"]["home"] == people["counted"]
     assert table["work_users"].sum() + people["outside"]["work"] == people["counted"]
-    for path in tmp_path.rglob("[!.]*.*"):
+    for path in written:
         assert b"simulated" in path.read_bytes().lower(), path.name
 
 

@@ -43,10 +43,14 @@ def make_tracks(records: NDArray[np.void], days: range) -> Cleaned:
         order = keys.argsort()
         keys, places = keys[order], places.take(order, axis=0)
 
-    columns = [np.empty(len(keys), kind) for kind in (np.uint32, np.int32, np.int32, np.bool_)]
-    dropped["duplicate"], dropped["same_second"] = _one_a_second(keys, places, starts, *columns)
-    seconds, lon, lat, filler = (column[: starts[-1]] for column in columns)
-    return Cleaned(Tracks(users[rising], starts, seconds, lon, lat), filler, dropped)
+    seconds, filler = np.empty(len(keys), np.uint32), np.empty(len(keys), np.bool_)
+    lon, lat = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    dropped["duplicate"], dropped["same_second"] = _one_a_second(
+        keys, places, starts, seconds, lon, lat, filler
+    )
+    kept = slice(starts[-1])
+    tracks = Tracks(users[rising], starts, seconds[kept], lon[kept], lat[kept])
+    return Cleaned(tracks, filler[kept], dropped)
 
 
 @numba.njit(cache=True, nogil=True)

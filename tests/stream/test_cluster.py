@@ -52,7 +52,8 @@ def test_a_cluster_gives_the_same_study_also_when_a_worker_is_killed(
 ):
     address, workers = cluster
     expected = commute.analyse(small_city)
-    monkeypatch.setattr("commute.reading.runs.PIECE_BYTES", 200_000)
+    monkeypatch.setattr("commute.reading.survey._PIECE_BYTES", 200_000)
+    monkeypatch.setattr("commute.reading.lines.BLOCK_BYTES", 200_000)
     assert_same(commute.analyse(small_city, scheduler=address), expected)
 
     def kill_once_both_have_spilled(stage, total):
@@ -68,7 +69,7 @@ def test_a_cluster_gives_the_same_study_also_when_a_worker_is_killed(
     killer = threading.Thread(target=kill, daemon=True)
     options = {"scratch": tmp_path / "scratch", "progress": kill_once_both_have_spilled}
     assert_same(commute.analyse(small_city, scheduler=address, **options), expected)
-    assert workers["a"].poll() is not None
+    assert workers["a"].wait(timeout=10)
     assert not list((tmp_path / "scratch").iterdir())
 
 
