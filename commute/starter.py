@@ -12,7 +12,7 @@ import jinja2
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from commute.config import Columns, Districts, Records, TimeZone
+from commute.config import Cells, Columns, Districts, Records, TimeZone
 from commute.errors import InputError
 from commute.geo.datum import in_mainland_china
 from commute.reading import guesses
@@ -128,12 +128,15 @@ def _describe_districts(found: _Findings, path: Path) -> None:
 def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder: Path) -> None:
     tables = survey(Records(path=paths))
     cells, among_records = guesses.find_cell_table(paths)
+    cell_table = Cells(path=cells) if cells else None
     if among_records:
-        tables = survey(Records(path=paths, cells=cells))
+        tables = survey(Records(path=paths, cells=cell_table))
     table = max(tables, key=lambda table: table.rows)
     by_cell = among_records or guesses.needs_cells(table)
     columns = Columns() if table.header.named else guesses.by_content(table)
-    records = Records(path=paths, columns=columns, cells=cells if by_cell else None, passive="all")
+    records = Records(
+        path=paths, columns=columns, cells=cell_table if by_cell else None, passive=("all",)
+    )
     found.said.append(f"Records: about {sum(table.rows for table in tables):,} in {table.name}")
     found.values |= {
         "paths": [_relative(path, folder) for path in paths], "named": table.header.named,

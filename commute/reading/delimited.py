@@ -15,7 +15,7 @@ from commute.reading.headers import FIRST_ROWS, Header, find_header
 # A frame names its columns by index: "0", "1" and so on. This one holds a field too many.
 EXCESS = "excess"
 
-_SEPARATORS = "\t\x01|;,"  # of two that fit equally well, the earlier is less likely to be content
+SEPARATORS = "\t\x01|;,"  # of two that fit equally well, the earlier is less likely to be content
 _QUOTED_BYTES = 2000
 
 
@@ -30,7 +30,7 @@ def find_dialect(start: bytes, known: Collection[str]) -> tuple[Dialect, int]:
     blank = start[: len(start) - len(start.lstrip())].count(b"\n")
     some = start.split(b"\n", blank + FIRST_ROWS)[blank : blank + FIRST_ROWS]
     lines = [line.decode() + "\n" for line in some]
-    separator = max(_SEPARATORS, key=lambda mark: _fit(lines, mark))
+    separator = max(SEPARATORS, key=lambda mark: _fit(lines, mark))
     if _fit(lines, separator)[0] < _fit(lines, " ")[0] / 2:
         separator = " "
     if any('"' in line for line in lines):
@@ -94,10 +94,12 @@ def parse(
 def _read(
     block: bytes, dialect: Dialect, columns: Sequence[str] | None, quote: str | None
 ) -> pl.DataFrame:
+    if block.startswith((b"x^", b"x\x01")):  # Polars would take these bytes for zlib
+        return _read(b"\n" + block, dialect, columns, quote)[1:]
     names = [str(i) for i in range(len(dialect.header.names))]
     return (
         pl.scan_csv(
-            b"\n" + block if block.startswith(b"x^") else block,  # Polars takes x^ for zlib
+            block,
             has_header=False,
             separator=dialect.separator,
             quote_char=quote,

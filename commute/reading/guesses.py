@@ -66,7 +66,7 @@ def by_content(table: Table) -> Columns:
     lon, lat = degrees[:2] if len(degrees) >= 2 else (None, None)
     if lat and (to_numbers(columns[lat]).abs() > 90).sum() > table.sample.height / 2:
         lon, lat = lat, lon
-    return Columns(user=user, time=time or (), lon=lon, lat=lat)
+    return Columns(user=user, time=(time,) if time else (), lon=lon, lat=lat)
 
 
 def _holds_times(values: pl.Series) -> bool:

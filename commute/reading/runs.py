@@ -9,6 +9,7 @@ import polars as pl
 from commute.reading import delimited, lines
 from commute.reading.files import File, reading
 from commute.reading.tables import by_index
+from commute.reading.values import from_arrow
 
 BATCH_ROWS = 400_000
 _SHORTEST_ROW_BYTES = 12
@@ -139,7 +140,7 @@ class ParquetRun:
                     if sum(map(len, frames)) >= BATCH_ROWS // 2:
                         yield Chunk(pl.concat(frames, rechunk=True), name, size)
                         frames, size = [], 0
-                    frames.append(pl.DataFrame(batch.select(names).rename_columns(list(columns))))
+                    frames.append(from_arrow(batch.select(names).rename_columns(list(columns))))
                     share = span.size * len(batch) // span.rows
                     size, left = size + share, left - share
             size += left

@@ -27,5 +27,5 @@ def fill_stays(stays: Rows, ends: NDArray[np.int64]) -> Iterator[Rows]:
         seconds[offsets] = starts[part]
         filler = np.ones(len(seconds), bool)
         filler[offsets] = False
-        user, lon, lat = (np.repeat(of[part], rows) for of in (stays.user, stays.lon, stays.lat))
-        yield Rows(user, seconds, lon, lat, filler)
+        lon, lat = stays.lon[part].repeat(rows), stays.lat[part].repeat(rows)
+        yield Rows(stays.user[part].repeat(rows), seconds, lon, lat, filler)

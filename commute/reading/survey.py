@@ -26,6 +26,7 @@ from commute.reading.runs import (
     open_parquet,
 )  # fmt: skip
 from commute.reading.tables import by_index, flat, label
+from commute.reading.values import from_arrow
 from commute.reading.workbook import read_sheets
 
 FILE = "file"  # the column of a sample that names each row's file
@@ -35,6 +36,7 @@ _MOST_PIECES = 2000  # beyond this, pieces grow instead
 _ROW_BYTES = 80  # of text, to weigh rows of other forms
 _PACKING = 5  # the usual ratio of compressed records
 _SAMPLE_ROWS = 5000
+_BLANK = b" \r\n" + delimited.SEPARATORS.encode()  # what a spreadsheet saves for empty rows
 _PROBES, _PROBE_BYTES = 16, 1 << 12
 
 Span = TypeVar("Span")
@@ -59,8 +61,8 @@ def survey_files(
     """Describe the files as tables. Those with no rows are left out."""
     partitions = defaultdict(list)
     for file in files:
-        pairs = file.partition().items()
-        partitions[tuple(pair for pair in pairs if _may_be_read(pair[0], known))].append(file)
+        folders = file.partition().items()
+        partitions[tuple(pair for pair in folders if _may_be_read(pair[0], known))].append(file)
     share = 1 / max(1, len(files))
     tables = []
     for pairs, part in partitions.items():
@@ -130,14 +132,14 @@ def _text_tables(
         # The start of a packed file is all that can be seen of it, so more of that is read.
         size = max(1 << 12, int(share * (1 << 20 if file.kind == "packed" else 1 << 17)))
         start = lines.read_start(file, size, encoding)
-        if not start.lines.strip() and start.whole:
+        if not start.lines.strip(_BLANK) and start.whole:
             continue
         if not (top and start.lines.startswith(top)):  # most files begin like the one before
             dialect, above = delimited.find_dialect(start.lines, known)
             top = b"".join(line + b"\n" for line in start.lines.split(b"\n", above)[:above])
         span = TextSpan(file, start.coding, above, 0, file.size)
         glimpse = _glimpse(span, start, dialect, share, ratio if file.kind == "packed" else 1)
-        if glimpse.sample.strip() or not start.whole:
+        if glimpse.sample.strip(_BLANK) or not start.whole:
             groups[_continued(dialect, groups)].append(glimpse)
     for dialect, glimpses in groups.items():
         yield _text_table(dialect, glimpses)
@@ -222,7 +224,7 @@ def _survey_parquet(file: File, share: float) -> tuple[list[RowGroups], pl.DataF
         probed = list(counts)[:: -(-len(counts) // max(1, int(4 * share))) or 1]
         size = max(50, int(20_000 * share))
         firsts = [
-            pl.DataFrame(next(stored.iter_batches(size, [g], use_threads=False))) for g in probed
+            from_arrow(next(stored.iter_batches(size, [g], use_threads=False))) for g in probed
         ]
         flag = (meta.metadata or {}).get(b"simulated", b"false")
     sample = pl.concat(firsts) if firsts else pl.DataFrame()

@@ -11,7 +11,7 @@ from commute.errors import InputError
 from commute.reading import delimited, lines
 from commute.reading.files import File, close_archives, identify, reading
 from commute.reading.headers import NULLS, Header, plain
-from commute.reading.values import from_pandas, to_text
+from commute.reading.values import from_arrow, from_pandas, to_text
 from commute.reading.workbook import read_sheets
 
 _START_BYTES = 1 << 20
@@ -89,7 +89,7 @@ def _read(path: Path, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
         import pyarrow.parquet as pq
 
         with reading(path), pq.ParquetFile(path) as stored:
-            return _of_frame(stored.read())
+            return _of_frame(from_arrow(stored.read()))
     try:
         return _read_text(files[0], known)
     finally:
@@ -102,7 +102,8 @@ def _read_text(file: File, known: Collection[str]) -> tuple[Header, pl.DataFrame
         return Header(()), pl.DataFrame()
     dialect, above = delimited.find_dialect(start.lines, known)
     text = b"".join(block for block, _ in lines.read_blocks(file, start.coding))
-    frame = delimited.parse(delimited.below(text, above), dialect, file)
+    delimited.check_last_row(text, dialect, file)
+    frame = delimited.parse(delimited.below(text, above).rstrip(b"\x1a"), dialect, file)
     if (long := to_text(frame[delimited.EXCESS]) != "").any():
         raise InputError(
             f"{file}: line {above + long.arg_true()[0] + 1} has more fields than the header. "

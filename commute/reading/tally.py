@@ -20,7 +20,7 @@ def sketch(keys: Sketch) -> Sketch:
         if len(small) >= SKETCH_SIZE:
             return small[:SKETCH_SIZE]
     ordered = np.sort(keys)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(keys)]][:SKETCH_SIZE]
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(keys)])[:SKETCH_SIZE]
 
 
 def _empty() -> Sketch:

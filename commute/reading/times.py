@@ -130,7 +130,7 @@ class Clock:
 
 
 def _common_offset(text: pl.Series) -> str | None:
-    found = re.search(r"(?<=\d)[+-][01]\d:?[0-5]\d$", text.first(ignore_nulls=True) or "")
+    found = re.search(r"(?<=\d)[+-][01]\d:?[0-5]\d$", str(text.first(ignore_nulls=True)))
     return found[0] if found and text.str.ends_with(found[0]).all() else None
 
 
@@ -193,5 +193,5 @@ def _moved(seconds: Seconds, zone: str, city: str) -> Seconds:
         .dt.convert_time_zone(city)
         .dt.replace_time_zone(None)
     )
-    offsets = local.dt.epoch("s").fill_null(-DAY_S).to_numpy() - known
+    offsets: Seconds = local.dt.epoch("s").fill_null(-DAY_S).to_numpy() - known
     return seconds + (offsets[steps - first] if dense else offsets)

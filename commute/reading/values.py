@@ -19,7 +19,20 @@ def from_pandas(column: Any) -> pl.Series:
         column = column.astype("string")
     elif getattr(column.dtype, "tz", None):
         column = column.dt.tz_convert("UTC")  # Polars lacks fixed offsets such as +05:30
-    return pl.from_pandas(column.reset_index(drop=True).rename(""))  # type: ignore[no-any-return]
+    return pl.Series("", column.reset_index(drop=True))
+
+
+def from_arrow(table: Any) -> pl.DataFrame:
+    """Convert an Arrow table or batch. Zoned times become UTC, as in `from_pandas`."""
+    import pyarrow as pa
+
+    fields = [
+        field.with_type(pa.timestamp(field.type.unit, "UTC"))
+        if getattr(field.type, "tz", None)
+        else field
+        for field in table.schema
+    ]
+    return pl.DataFrame(table.cast(pa.schema(fields)))
 
 
 def to_text(values: pl.Series) -> pl.Series:
