@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint accuracy
 
 run: .venv/.installed
 	$(BIN)/python -m commute.run config/hangzhou.yaml
@@ -13,6 +13,11 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+accuracy: .venv/.installed-dev
+	$(BIN)/python pipelines/evaluate_anchors.py "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python pipelines/evaluate_clusters.py "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python pipelines/leeds_census.py "$(COMMUTE_EVAL_DATA)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

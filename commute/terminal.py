@@ -89,7 +89,12 @@ def show_study(published: Published, written: list[Path]) -> None:
         say(f"These are the largest. district_ratios.csv has {more:,} more.", style="dim")
     say("", *_privacy_lines(summary["privacy"]))
     say(*(f"Caution: {doubt.en}" for doubt in published.doubts), style="yellow")
-    say("", "Wrote", *(f"  {path}" for path in written))
+    say("", "Wrote", *(f"  {_plain_path(path)}" for path in written))
+
+
+def _plain_path(path: Path) -> Path:
+    path, here = path.resolve(), Path.cwd().resolve()
+    return path.relative_to(here) if path.is_relative_to(here) else path
 
 
 def _table(published: Published) -> Table:
