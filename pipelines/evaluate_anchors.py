@@ -4,7 +4,7 @@
 
 DATA holds `simulated_month`, `labelled_people` and `hangzhou_2012`; COMMUTE_EVAL_DATA may name it
 instead. Everything runs through the public API with the default settings. The exit status is 1
-when a target is missed.
+when a figure passes its bound.
 """
 
 import argparse
@@ -27,6 +27,8 @@ from commute.simulate.city import districts
 from commute.simulate.people import make_people
 from commute.simulate.records import make_records
 
+Settings = dict[str, Any]
+
 WRONG_M = 1000
 SAME_LABEL_M = 500  # the labelled set's invented positions are 2 km apart
 CENTRAL = ("上城", "拱墅", "西湖", "滨江")
@@ -34,10 +36,12 @@ PEOPLE, DAYS, SEEDS = 10_000, 14, range(1, 6)
 # Real phones make few calls at night: the share of a day's events in each hour is about this.
 CALL_RHYTHM = np.array([2, 1, 0.5, 0.3, 0.3, 0.5, 1, 3, 5, *[6] * 11, 5, 5, 4, 3])
 CALLS_A_DAY = 4
+AWAKE_HOURS = (7, 22)
+GPS_SCATTER_DEGREES = 0.0003  # about 30 m
 
 
 class Score(NamedTuple):
-    """A figure, and the bounds that it must keep, if it has any."""
+    """A figure, and the bound that it must keep."""
 
     name: str
     value: float
@@ -51,15 +55,14 @@ class Score(NamedTuple):
     def __str__(self) -> str:
         bounds = {"at most": self.at_most, "at least": self.at_least}
         target = "".join(f"{word} {x:g}" for word, x in bounds.items() if np.isfinite(x))
-        return f"{self.name:<62}{self.value:>8.3g}  {target:<14}{'' if self.met else 'MISSED'}"
+        return f"{self.name:<70}{self.value:>8.3g}  {target:<14}{'' if self.met else 'MISSED'}"
 
 
-def settings(records: Any, timezone: str = "Asia/Shanghai", **more: Any) -> commute.Config:
-    source = {"path": records, "datum": "wgs84"}
-    return commute.Config.model_validate({"timezone": timezone, "records": source, **more})
+def settings(records: Any, timezone: str = "Asia/Shanghai", **more: Any) -> Settings:
+    return {"timezone": timezone, "records": {"path": records, "datum": "wgs84"}, **more}
 
 
-def locate(config: commute.Config) -> pd.DataFrame:
+def locate(config: Settings) -> pd.DataFrame:
     return commute.locate_people(config).set_index("user_id")
 
 
@@ -104,6 +107,26 @@ def as_calls(records: pl.DataFrame) -> pl.DataFrame:
     return kept.drop("trigger", strict=False)
 
 
+def as_quiet(records: pl.DataFrame) -> pl.DataFrame:
+    """Switch every other phone off from 23:00 to 07:00."""
+    always_on = pl.col("user_id").rank("dense") % 2 == 0
+    return records.filter(always_on | pl.col("timestamp").dt.hour().is_between(*AWAKE_HOURS))
+
+
+def as_gps(records: pl.DataFrame) -> pl.DataFrame:
+    """Scatter the positions, so that no two are equal."""
+    east, north = np.random.default_rng(0).normal(0, GPS_SCATTER_DEGREES, (2, len(records)))
+    return records.with_columns(pl.col("lon") + east, pl.col("lat") + north)
+
+
+def crossing(found: pd.DataFrame) -> int:
+    return int(found["status"].isin(["inbound", "outbound"]).sum())
+
+
+def march(first: int, last: int) -> dict[str, str]:
+    return {"from": f"2018-03-{first:02}", "to": f"2018-03-{last:02}"}
+
+
 def simulated_month(folder: Path) -> Iterator[Score]:
     path, truth = folder / "records.parquet", pd.read_csv(folder / "truth.csv", index_col="user_id")
     wrong, home_m, work_m = against_truth(locate(settings(path)), truth)
@@ -111,34 +134,54 @@ def simulated_month(folder: Path) -> Iterator[Score]:
     yield Score("simulated_month: median home error, m", home_m, at_most=113)
     yield Score("simulated_month: median work error, m", work_m, at_most=90)
     records = pl.read_parquet(path)
-    for name, config, limit in [
-        ("first 7 days", settings(path, period={"to": "2018-03-07"}), 8.5),
-        ("5-7 March", settings(path, period={"from": "2018-03-05", "to": "2018-03-07"}), np.inf),
-        ("four events a day", settings(as_calls(records)), np.inf),
+    for name, config, most_wrong in [
+        ("first 7 days", settings(path, period=march(1, 7)), 8.5),
+        ("Monday to Wednesday", settings(path, period=march(5, 7)), 11),
+        ("Thursday to Saturday", settings(path, period=march(8, 10)), 24),
+        ("four events a day", settings(as_calls(records)), 14),
+        ("half off at night", settings(as_quiet(records)), 9.5),
     ]:
-        wrong = against_truth(locate(config), truth)[0]
-        yield Score(f"simulated_month, {name}: people wrong, %", wrong, at_most=limit)
+        found = locate(config)
+        wrong = against_truth(found, truth)[0]
+        yield Score(f"simulated_month, {name}: people wrong, %", wrong, at_most=most_wrong)
+        yield Score(f"simulated_month, {name}: inbound or outbound", crossing(found), at_most=5)
+    yield from month_at_the_edge(records, truth)
+
+
+def month_at_the_edge(records: pl.DataFrame, truth: pd.DataFrame) -> Iterator[Score]:
+    """Score the four districts as one, since 1,000 people are too few for a ratio in each."""
+    centre = central(districts()).dissolve()
+    inside = cut(records, centre)
+    for name, config in [
+        ("cut", settings(inside)),
+        ("cut, Monday to Friday", settings(inside, period=march(5, 9))),
+        ("cut, four events a day", settings(cut(as_calls(records), centre))),
+        ("cut, half off at night", settings(as_quiet(inside))),
+    ]:
+        error = worst_ratio_error(config, truth, centre)
+        yield Score(f"simulated_month, {name}: ratio error", error, at_most=0.08)
 
 
 def labelled_people(folder: Path) -> Iterator[Score]:
-    labels, records = pd.read_csv(folder / "labels.csv"), folder / "records.parquet"
-    homes, workplaces, unlabelled = against_labels(locate(settings(records, "UTC")), labels)
-    yield Score("labelled_people: homes right, of 250", homes, at_least=248)
-    yield Score("labelled_people: workplaces right, of 141", workplaces, at_least=118)
-    yield Score("labelled_people: workplaces with no label, of 109", unlabelled, at_most=25)
-    calls = locate(settings(as_calls(pl.read_parquet(records)), "UTC"))
-    names = ("homes right", "workplaces right", "with no label")
-    for name, count in zip(names, against_labels(calls, labels), strict=True):
-        yield Score(f"labelled_people, four events a day: {name}", count)
+    labels, path = pd.read_csv(folder / "labels.csv"), folder / "records.parquet"
+    records = pl.read_parquet(path)
+    for name, source, (homes, workplaces, unlabelled) in [
+        ("labelled_people", path, (248, 118, 25)),
+        ("labelled_people, as GPS fixes", as_gps(records), (248, 116, 25)),
+        ("labelled_people, four events a day", as_calls(records), (246, 108, 25)),
+    ]:
+        counts = against_labels(locate(settings(source, "UTC")), labels)
+        yield Score(f"{name}: homes right, of 250", counts[0], at_least=homes)
+        yield Score(f"{name}: workplaces right, of 141", counts[1], at_least=workplaces)
+        yield Score(f"{name}: workplaces with no label", counts[2], at_most=unlabelled)
 
 
 def hangzhou_2012(folder: Path) -> Iterator[Score]:
     path = folder / "movement.csv"
     homes = locate(settings(path))["home_lon"].notna().sum()
-    yield Score("hangzhou_2012: people with a home, of 100", homes, at_least=80)
+    yield Score("hangzhou_2012: people with a home, of 100", homes, at_least=95)
     week = locate(settings(path, period={"from": "2012-08-20", "to": "2012-08-24"}))
-    crossing = week["status"].isin(["inbound", "outbound"]).sum()
-    yield Score("hangzhou_2012, 20-24 August: inbound or outbound", crossing, at_most=5)
+    yield Score("hangzhou_2012, 20-24 August: inbound or outbound", crossing(week), at_most=5)
 
 
 def true_ratios(truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> NDArray[np.float64]:
@@ -151,11 +194,15 @@ def true_ratios(truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> NDArray[np.floa
     return np.asarray(np.divide(counts[0], counts[1]))
 
 
-def worst_ratio_error(records: pl.DataFrame, truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> float:
+def worst_ratio_error(config: Settings, truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> float:
     outlines = {"path": zones, "name": "name", "datum": "wgs84"}
-    study = commute.analyse(settings(records, districts=outlines, privacy={"min_count": 1}))
+    study = commute.analyse({**config, "districts": outlines, "privacy": {"min_count": 1}})
     ratios = study.districts.set_index("district")["ratio"].loc[zones["name"]].to_numpy(float)
     return float(np.abs(ratios - true_ratios(truth, zones)).max())
+
+
+def central(city: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    return city[city["name"].str.startswith(CENTRAL)]
 
 
 def cut(records: pl.DataFrame, zones: gpd.GeoDataFrame) -> pl.DataFrame:
@@ -167,13 +214,13 @@ def cut(records: pl.DataFrame, zones: gpd.GeoDataFrame) -> pl.DataFrame:
 
 def own_simulator() -> Iterator[Score]:
     city = districts()
-    centre = city[city["name"].str.startswith(CENTRAL)]
+    centre = central(city)
     whole, clipped = [], []
     for seed in SEEDS:
         truth = make_people(PEOPLE, seed)
         records = make_records(truth, DAYS, seed)
-        whole.append(worst_ratio_error(records, truth, city))
-        clipped.append(worst_ratio_error(cut(records, centre), truth, centre))
+        whole.append(worst_ratio_error(settings(records), truth, city))
+        clipped.append(worst_ratio_error(settings(cut(records, centre)), truth, centre))
     yield Score("our simulator: worst ratio error, median of five", np.median(whole), at_most=0.03)
     yield Score("our simulator, cut to four districts: likewise", np.median(clipped), at_most=0.08)
 
