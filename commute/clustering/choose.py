@@ -16,8 +16,10 @@ MOST_UNCLEAR_CLUSTERS = 40  # a city has structure at every scale; more than thi
 LEAST_GAIN = 0.05  # over one cluster; hexagons alone gain 0.04 on an even square
 CHANCE_GAIN = 2.5  # × √(k / positions): what k-means gains on a small sample by chance
 TILT = 0.1  # × log k, so that the smaller of two equally good k wins
-TIGHT_PILES = 100  # piles form groups only when that cuts k × error this many times
+TIGHT_PILES = 100  # piles form groups when that cuts k × error this many times,
+PILES_PER_GROUP = 5  # or when the groups lie far apart and average this many piles
 RESOLUTION = 1e-8  # of the unit square; a spread under this is rounding
+LINE_WIDTH = 1e-6  # of its length; an exact line is taken as this wide, so lengths alone decide
 
 # Separation is the distance between two centres over the sum of their radii.
 TOUCHING = 1.0
@@ -35,8 +37,8 @@ class Scores:
     def __init__(self, whole: Partition, positions: int, hidden: Floats) -> None:
         self._positions = positions
         self._hidden = hidden + whole.weights.sum() * RESOLUTION**2 * np.array([1, 0, 1])
-        major, minor = self._axes(whole)
-        self._width = minor + 1e-12 * major  # on an exact line, lengths alone decide
+        self._thinnest = LINE_WIDTH**2 * whole.error
+        self._width = self._axes(whole)[1]
         self._one_cluster = self._area(whole)
 
     def rough(self, partition: Partition) -> float:
@@ -65,7 +67,8 @@ class Scores:
         scatter = partition.points.scatter(partition.centres, partition.labels)
         xx, xy, yy = scatter.sum(axis=1) + self._hidden
         mean, difference = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
-        return mean + difference, max(mean - difference, 0)
+        major = mean + difference
+        return major, max(mean - difference, min(self._thinnest, major))
 
     def _area(self, partition: Partition) -> float:
         k, n = partition.k, self._positions
@@ -85,8 +88,7 @@ def choose(search: Search, positions: int, hidden: Floats) -> Partition:
             best = _climb(search, found, scores)
         elif scores.lopsided(found := min(ladder, key=scores.lopsided)) < np.inf:
             best = found
-    tight = TIGHT_PILES * best.k * best.error < whole.error
-    if _are_piles(positions, search.points.count) and not tight:
+    if _are_piles(positions, search.points.count) and not _groups_piles(best, whole):
         return search.settle(search.points.xy)
     return best
 
@@ -123,3 +125,11 @@ def _separation(partition: Partition) -> float:
 def _are_piles(positions: int, count: float) -> bool:
     """Tell a few positions, repeated so often that each is a place and not a draw from one."""
     return positions <= MOST_UNCLEAR_CLUSTERS and count / positions >= max(2, positions / 2)
+
+
+def _groups_piles(partition: Partition, whole: Partition) -> bool:
+    """Tell groups of piles that chance would not give: very tight, or well filled and far apart."""
+    if TIGHT_PILES * partition.k * partition.error < whole.error:
+        return True
+    filled = partition.k > 1 and len(partition.points) >= PILES_PER_GROUP * partition.k
+    return filled and _separation(partition) >= FAR_APART

@@ -43,9 +43,7 @@ class Joined:
     summary: dict[str, Any]
 
 
-def join_improved(
-    home_xy: Floats, work_xy: Floats, locate: Locate, n_zones: int
-) -> Joined:
+def join_improved(home_xy: Floats, work_xy: Floats, locate: Locate, n_zones: int) -> Joined:
     """Find the centres of each side, split them at borders, and join the parts to districts."""
     return join_sides(_cluster(home_xy, locate), _cluster(work_xy, locate), locate, n_zones)
 

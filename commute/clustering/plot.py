@@ -38,8 +38,11 @@ def plot_clusters(
     size = float(np.clip(20_000 / len(xy), 1, 20))
     many = len(xy) > RASTER_POINTS
     own = colours[labels[~noise].astype(int)]
-    ax.scatter(*xy[~noise].T, s=size, c=own, linewidths=0, rasterized=many)
-    ax.scatter(*xy[noise].T, s=size + 8, c="0.35", marker="x", linewidths=0.7, rasterized=many)
-    ax.scatter(*centres.T, s=45, c=colours, marker="s", edgecolors="black", zorder=3)
+    x, y = xy.T
+    ax.scatter(x[~noise], y[~noise], size, own, linewidths=0, rasterized=many)
+    ax.scatter(x[noise], y[noise], size + 8, "0.35", marker="x", linewidths=0.7, rasterized=many)
+    ax.scatter(
+        centres[:, 0], centres[:, 1], s=45, c=colours, marker="s", edgecolors="black", zorder=3
+    )
     ax.set_aspect("equal", adjustable="datalim")
     return ax

@@ -88,7 +88,7 @@ def merge(partition: Partition, count: int) -> Floats:
     weights = partition.weights + 1e-100
     partners, costs = _cheapest_partners(partition)
     touched: set[int] = set()
-    gone = []
+    gone: list[int] = []
     for a in np.argsort(costs, kind="stable")[: 2 * count - 1].tolist():
         b = int(partners[a])
         if len(gone) < count and touched.isdisjoint((a, b)):

@@ -1,0 +1,54 @@
+"""From anchors to centres and district counts."""
+
+import numpy as np
+import pytest
+
+from commute.clustering.join import join_improved
+
+
+def rings(xy):
+    """District 0 is a disc, and districts 1 and 2 are rings around it."""
+    ring = (np.hypot(*xy.T) // 1000).astype(int)
+    return np.where(ring < 3, ring, -1)
+
+
+def chequers(xy):
+    return (xy // 700).sum(axis=1).astype(int) % 3
+
+
+@pytest.mark.parametrize("step", [0.001, 350])  # the coarse step puts piles exactly on borders
+@pytest.mark.parametrize("locate", [rings, chequers])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_join_equals_the_direct_count_whatever_the_borders(blobs, seed, locate, step):
+    homes = blobs([(0, 0), (2500, 0), (0, 0)], [900, 500, 30], [800, 300, 9000], seed)
+    homes = (homes / step).round() * step
+    jobs = homes[:1000] / 2
+    joined = join_improved(homes, jobs, locate, 3)
+    assert [joined.home_outside, *joined.home_users] == [
+        (locate(homes) == zone).sum() for zone in (-1, 0, 1, 2)
+    ]
+    assert [joined.work_outside, *joined.work_users] == [
+        (locate(jobs) == zone).sum() for zone in (-1, 0, 1, 2)
+    ]
+    assert joined.summary["home"]["clusters"] < 300
+
+
+def test_each_centre_has_its_people_radius_and_district():
+    cross = np.array([(-3.0, 0), (3, 0), (0, 3), (0, -3)])
+    homes = np.vstack([np.tile(cross, (5, 1)), np.tile(cross * 2 + (1500, 0), (10, 1))])
+    joined = join_improved(homes, np.full((60, 2), 5000.0), rings, 3)
+    assert joined.centres.to_numpy().tolist() == [
+        ["residential", 40, 6, 1, 1500, 0],
+        ["residential", 20, 3, 0, 0, 0],
+        ["employment", 60, 0, -1, 5000, 5000],
+    ]
+
+
+def test_noise_is_in_no_centre_and_still_counts_in_its_district(blobs):
+    homes = np.vstack([blobs([(0, 0)], 99, 20), (2500, 0)])
+    joined = join_improved(homes, np.empty((0, 2)), rings, 3)
+    assert joined.home_users.tolist() == [99, 0, 1]
+    assert joined.work_users.tolist() == [0, 0, 0]
+    (people,) = joined.centres["people"]
+    assert people < 100
+    assert joined.summary["home"]["noise_share"] == (100 - people) / 100
