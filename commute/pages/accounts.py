@@ -62,10 +62,11 @@ def _people(story: Story) -> Ledger:
         *(line(say.term("status", status), n) for status, n in counted.items() if n),
     ]
     outside = {side: story.headcount(number) for side, number in people["outside"].items()}
-    notes = [say("ledger.outside", **outside)]
-    for key in ("hidden_share", "pooled_share"):
-        if withheld := story.summary["privacy"][key]:
-            notes.append(say(f"ledger.{key}", share=share(withheld)))
+    withheld = {key: story.summary["privacy"][key] for key in ("hidden_share", "pooled_share")}
+    notes = [
+        say("ledger.outside", **outside),
+        *(say(f"ledger.{key}", share=share(part)) for key, part in withheld.items() if part),
+    ]
     return Ledger(say("ledger.people"), lines, say("common.space").join(notes))
 
 

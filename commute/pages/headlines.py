@@ -46,7 +46,8 @@ def _known(*values: Any) -> bool:
 
 
 def _names(story: Story, chosen: Any) -> str:
-    return story.say.listed([story.names[zone] for zone in story.busiest_first if chosen[zone]])
+    names = [story.names[zone] for zone in story.busiest_first if chosen[zone]]
+    return story.say.listed(names, most=8 if story.has_few_zones else 3)
 
 
 def _balance(story: Story) -> Iterator[str]:
@@ -62,17 +63,17 @@ def _balance(story: Story) -> Iterator[str]:
 def _extreme(story: Story, flag: str) -> Iterator[str]:
     """Name the zone that is furthest out of balance.
 
-    Among many, the near end of the interval decides, lest a tiny zone's wild ratio lead the report.
+    Among many, the change in people decides, lest a tiny zone's wild ratio lead the report.
     """
     chosen = story.flagged("balance", flag)
     if not chosen.any():
         return
-    end, sign = ("ratio_low", 1) if flag == "job_rich" else ("ratio_high", -1)
-    column = "ratio" if story.has_few_zones else end
-    strength = np.nan_to_num(sign * story.numbers(column), nan=-np.inf)
+    gain = story.numbers("work_users") - story.numbers("home_users")
+    lean, lead = (story.numbers("ratio"), "") if story.has_few_zones else (gain, "most_")
+    strength = np.nan_to_num(lean if flag == "job_rich" else -lean, nan=-np.inf)
     zone = int(np.flatnonzero(chosen)[strength[chosen].argmax()])
     ratio, commuter_ratio = (story.written(f"{prefix}ratio")[zone] for prefix in RATIOS)
-    yield story.say(f"finding.{flag}", name=story.names[zone], ratio=ratio)
+    yield story.say(f"finding.{lead}{flag}", name=story.names[zone], ratio=ratio)
     key = "commuter_ratio_hidden" if commuter_ratio == MISSING else "commuter_ratio"
     yield story.say(f"finding.{key}", ratio=commuter_ratio)
     chosen = chosen & (np.arange(len(chosen)) != zone)
@@ -86,7 +87,7 @@ def _second_looks(story: Story) -> Iterator[str]:
     cases = {
         "disagree": balanced & tilted,
         "exchange": balanced & (story.numbers("resident_self_containment") < 0.5),
-        "unsure": story.unsure(""),
+        "unsure": story.unsure("") | story.unsure("commuter_"),
     }
     for key, chosen in cases.items():
         if chosen.any():
@@ -117,6 +118,6 @@ def _flows(story: Story) -> Iterator[str]:
         home, work = story.names[flow.home], story.names[flow.work]
         yield story.say("finding.largest_flow", home=home, work=work, n=count(flow.commuters))
     kinds = story.published.centres["kind"]
-    if len(kinds):
-        homes, jobs = (int((kinds == kind).sum()) for kind in ("residential", "employment"))
+    homes, jobs = (int((kinds == kind).sum()) for kind in ("residential", "employment"))
+    if min(homes, jobs) > 1:
         yield story.say("finding.centres", homes=homes, jobs=jobs)

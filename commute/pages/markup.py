@@ -8,11 +8,9 @@ import jinja2
 from markupsafe import Markup
 
 _LEAFLET = ("js_lib_leaflet", "static/js_lib_leaflet/")
-# Leaflet and the heat script come from the packages that ship them.
 _STYLES = ((_LEAFLET[0], _LEAFLET[1] + "leaflet.css"), (__package__, "assets/map.css"))
 _SCRIPTS = (
     (_LEAFLET[0], _LEAFLET[1] + "leaflet.js"),
-    ("folium", "templates/leaflet_heat.min.js"),
     *((__package__, f"assets/{name}.js") for name in ("map", "density", "marks")),
 )
 

@@ -1,7 +1,7 @@
 """Pack whole numbers into short text, which `assets/map.js` unpacks."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 _BITS = 5
 _MORE = 1 << _BITS
@@ -16,7 +16,7 @@ def pack(numbers: ArrayLike) -> str:
     >>> pack([3850000, 4070000])
     '_p~iF_ulL'
     """
-    steps: NDArray[np.int64] = np.diff(np.asarray(numbers, dtype=np.int64), prepend=0)
+    steps = np.diff(np.asarray(numbers, dtype=np.int64), prepend=0).astype(np.int64)
     unsigned = (steps << 1) ^ (steps >> 63)
     shifts = np.arange(0, max(int(unsigned.max(initial=0)).bit_length(), 1), _BITS)
     rest = unsigned[:, None] >> shifts

@@ -78,7 +78,8 @@ class Cells:
     def __init__(self, grid: gpd.GeoDataFrame, datum: str) -> None:
         self._datum = datum
         self._rows = grid.groupby("layer", observed=True).indices
-        self._corners = shapely.get_coordinates(grid.geometry.to_numpy()).reshape(-1, 5, 2)[:, :4]
+        self._squares = grid.geometry.to_numpy()
+        self._corners = shapely.get_coordinates(self._squares).reshape(-1, 5, 2)[:, :4]
         self._size_m = grid["size_m"].to_numpy(float)
         self.people: Floats = grid["people"].to_numpy(float)
         self.per_km2: Floats = grid["per_km2"].to_numpy(float)
@@ -95,6 +96,12 @@ class Cells:
         corners = self._corners[rows].reshape(-1, 2)
         return box_around(corners, self.people[rows].repeat(4), share)
 
+    def typical_size_m(self, layers: Sequence[str]) -> float:
+        """Give the side of the cell of the median person of some layers."""
+        rows = self.rows(layers)
+        sizes, people = self._size_m[rows], self.people[rows]
+        return float(np.quantile(sizes, 0.5, weights=people, method="inverted_cdf"))
+
     def pack(self, layers: Sequence[str]) -> dict[str, Any]:
         """Pack each distinct cell once, largest first, then each layer's cells and densities."""
         rows = self.rows(layers)
@@ -108,9 +115,22 @@ class Cells:
         frames = [own[np.argsort(cell[own])] for own in (self.rows([name]) for name in layers)]
         return {
             "sizes": pack(np.rint(self._size_m[distinct])),
+            "parents": pack(_parents(self._squares[distinct])),
             "corners": [pack(column) for column in corners.reshape(-1, 8).T],
             "frames": [[pack(cell[own]), pack(_three_digits(self.per_km2[own]))] for own in frames],
         }
+
+
+def _parents(squares: NDArray[Any]) -> NDArray[np.intp]:
+    """Of nested squares, largest first, give the smallest one around each, or else -1.
+
+    >>> _parents(shapely.box([0, 0, 0, 3], 0, [4, 2, 1, 4], [4, 2, 1, 1])).tolist()
+    [-1, 0, 1, 0]
+    """
+    outer, inner = shapely.STRtree(shapely.centroid(squares)).query(squares, "contains")
+    parents = np.full(len(squares), -1)
+    np.maximum.at(parents, inner, np.where(outer < inner, outer, -1))
+    return parents
 
 
 def _three_digits(values: Floats) -> NDArray[np.int64]:

@@ -21,7 +21,7 @@ def render_pages(published: Published, tiles: Tiles | None = None) -> dict[str, 
     story = Story(published)
     atlas = Atlas(story, tiles)
     views = atlas.views()
-    pages = {"report.html": _report(story, atlas.base, atlas.with_close_up(views))}
+    pages = {"report.html": _report(story, atlas.base, atlas.with_whole_area(views))}
     for view in views:
         pages[f"maps/{view.name}.html"] = folium_map(story, atlas.base, view).get_root().render()
     return pages

@@ -106,7 +106,10 @@ class Story:
         if "ratio" in column:
             return [self._ratio(value) for value in values]
         if column == "sampling_rate":
-            return [MISSING if pd.isna(rate) else f"{100 * rate:.3g}%" for rate in values]
+            return [
+                MISSING if pd.isna(rate) else f"{100 * rate:#.3g}".rstrip(".") + "%"
+                for rate in values
+            ]
         if "share" in column or "containment" in column:
             return [share(value) for value in values]
         return [figure(value, ".1f" if column.endswith("_km") else ",.0f") for value in values]

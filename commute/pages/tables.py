@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup, escape
 
-from commute.pages.story import FEW_ZONES, RATIOS, UNSURE, Story
+from commute.pages.story import FEW_ZONES, UNSURE, Story
 
 MAX_ROWS = 5000  # the CSV file holds the rest
 FIRST_ROWS = 25  # of a long table, until the reader searches or asks for more
@@ -75,6 +75,8 @@ def _table(story: Story, name: str, groups: dict[str, tuple[str, ...]], notes: l
         for zone in zones
     ]
     texts = [say(f"table_note.{note}", mark=UNSURE, **story.limits()) for note in notes]
+    if story.is_grid:
+        texts.append(say("table_note.squares", crs=story.summary["crs"]))
     if left_out := len(story.names) - len(zones):
         texts.append(say("table_note.left_out", n=f"{left_out:,}"))
     return Table(
@@ -101,7 +103,9 @@ def _cells(story: Story, column: str) -> list[str]:
         return [
             f'<td class="text"><span class="flag {flag}">{text}</span></td>' for flag, text in pairs
         ]
-    if (prefix := column.removesuffix("ratio")) in RATIOS:
-        pairs = zip(texts, story.intervals(prefix), strict=True)
-        return [f"<td><b>{text}</b> <small>{interval}</small></td>" for text, interval in pairs]
+    if column.endswith("ratio"):
+        raw = column.removeprefix("expanded_")
+        asides = story.intervals(raw.removesuffix("ratio")) if raw == column else story.written(raw)
+        pairs = zip(texts, asides, strict=True)
+        return [f"<td><b>{text}</b> <small>{aside}</small></td>" for text, aside in pairs]
     return [f"<td>{text}</td>" for text in texts]

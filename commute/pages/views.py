@@ -16,7 +16,9 @@ HOURS = tuple(f"{hour:02}" for hour in range(24))
 BOLD_FLOWS, FINE_FLOWS = (60, 15), (1500, 8)
 LARGEST_CENTRE_PX = 30
 CORE_SHARE = 0.87  # of the people, which the main area holds from west to east and south to north
-CLOSE_UP_SCALE = 1.8  # the least enlargement that earns a second ratio map in the report
+RATIO_SHARE = 0.75  # likewise, of the people whose zones' middles the ratio map holds
+CLOSE_UP_SCALE = 1.8  # the least enlargement that earns the main area a ratio map of its own
+COARSE_M = 8000  # smoothing cells so large would invent a peak in the middle of each
 MARGIN = 0.12  # added on each side of the opening view
 
 
@@ -44,6 +46,10 @@ class View:
     has_slider: bool = False
 
 
+def _with_margin(box: shapes.Floats) -> shapes.Floats:
+    return box + (box - box[::-1]) * MARGIN
+
+
 class Atlas:
     """The maps of a study. `base` is the data that they share."""
 
@@ -51,11 +57,11 @@ class Atlas:
         self._story, self._say = story, story.say
         self._datum = tiles.datum if tiles else "wgs84"
         outlines = story.published.zones.geometry
-        self._zone_boxes = outlines.bounds.to_numpy().reshape(-1, 2, 2)
         self._middles = shapes.middles(outlines)
         self._cells = shapes.Cells(story.published.grid, self._datum)
         rows = self._cells.rows(["home", "work"])
         self._breaks = scales.density_breaks(self._cells.per_km2[rows], self._cells.people[rows])
+        self._whole = outlines.total_bounds.reshape(2, 2)
         self.base = {
             "names": story.names,
             "busiest": story.busiest_first,
@@ -63,11 +69,11 @@ class Atlas:
             "grid": story.is_grid,
             "middles": shapes.lat_lon(self._middles, self._datum),
             "outlines": shapes.pack_outlines(outlines, self._datum),
-            "whole": shapes.lat_lon(outlines.total_bounds.reshape(2, 2), self._datum),
+            "whole": shapes.lat_lon(self._whole, self._datum),
             "tiles": tiles and {"url": tiles.url, "credit": html.escape(tiles.attribution)},
         }
         core = self._cells.core(["home", "work"], CORE_SHARE)
-        self._core = self.base["whole"] if core is None else self._with_margin(core)
+        self._core = self._whole if core is None else _with_margin(core)
 
     def views(self) -> list[View]:
         """Give every map, in the order of the report."""
@@ -81,28 +87,36 @@ class Atlas:
             self._density("day_heat", list(HOURS)),
         ]
 
-    def with_close_up(self, views: list[View]) -> list[View]:
-        """Follow the ratio map with its main area where that is small, since paper cannot zoom."""
+    def with_whole_area(self, views: list[View]) -> list[View]:
+        """Follow a ratio map of the main area with one of the whole, since paper cannot zoom."""
         ratio, *rest = views
-        data = {**ratio.data, "name": "ratio_core"}
-        core, opening = np.ptp([self._core, data.pop("opening", self._core)], axis=1)
-        if (core * CLOSE_UP_SCALE >= opening).any():
+        if not self._is_close_up(self._ratio_core()):
             return views
-        title = self._say("map_title.ratio_core")
-        return [ratio, replace(ratio, name="ratio_core", title=title, data=data), *rest]
+        data = {**ratio.data, "name": "ratio_whole", "extent": "whole"}
+        title, note = self._say("map_title.ratio_whole"), self._say("map_note.ratio_whole")
+        return [ratio, replace(ratio, name="ratio_whole", title=title, note=note, data=data), *rest]
 
-    def _with_margin(self, box: shapes.Floats) -> list[list[float]]:
-        return shapes.lat_lon(box + (box - box[::-1]) * MARGIN, self._datum)
+    def _is_close_up(self, box: shapes.Floats) -> bool:
+        return bool((np.ptp(box, axis=0) * CLOSE_UP_SCALE < np.ptp(self._whole, axis=0)).any())
+
+    def _ratio_core(self) -> shapes.Floats:
+        """Widen the main area to the middles of the zones that hold most people."""
+        if not self._story.people.any():
+            return self._whole
+        middles = shapes.box_around(self._middles, self._story.people, RATIO_SHARE)
+        corners = np.vstack([self._core, _with_margin(middles)])
+        return np.vstack([corners.min(axis=0), corners.max(axis=0)])
 
     def _view(self, name: str, note: str, data: dict[str, Any], **parts: Any) -> View:
         mode = parts.get("modes", [None])[0]
-        data = {"name": name, "core": self._core, "mode": mode, **data}
+        data = {"name": name, "core": self._core, "extent": "core", "mode": mode, **data}
+        data["core"] = shapes.lat_lon(data["core"], self._datum)
         return View(name, self._say(f"map_title.{name}"), note, data, **parts)
 
     def _empty(self, name: str, why: str) -> View:
         keys = [Key(self._say("map.outline"), "#46505c", "line", 1)]
         note = self._say(f"map.{why}", **self._story.limits())
-        return self._view(name, note, {"kind": "empty", "opening": self.base["whole"]}, keys=keys)
+        return self._view(name, note, {"kind": "empty", "extent": "whole"}, keys=keys)
 
     def _density(self, name: str, layers: list[str]) -> View:
         story, say = self._story, self._say
@@ -112,8 +126,10 @@ class Atlas:
         windows = story.settings["windows"]
         day = windows["peak_date"] or say("map.mean_day")
         note = say(f"map_note.{name}", peak=windows["peak"].replace("-", "–"), day=day)
+        is_coarse = self._cells.typical_size_m(layers) >= COARSE_M
         data = {
             "kind": "density",
+            "mode": "grid" if is_coarse else "heat",
             "cells": self._cells.pack(layers),
             "breaks": self._breaks,
             "colours": scales.DENSITY_COLOURS,
@@ -131,8 +147,11 @@ class Atlas:
         modes = ["everyone", "commuters"]
         table = story.districts
         pairs = zip(*(story.written(f"{prefix}ratio") for prefix in RATIOS), strict=True)
+        core = self._ratio_core()
         data = {
             "kind": "ratio",
+            "core": core,
+            "extent": "core" if self._is_close_up(core) else "whole",
             "colours": scales.RATIO_COLOURS,
             "classes": {
                 mode: scales.ratio_classes(
@@ -146,10 +165,6 @@ class Atlas:
                 *self._tips("home_users", "work_users", "resident_commuters", "commuter_jobs"),
             ],
         }
-        if story.has_few_zones and story.people.any():
-            corners = self._zone_boxes.reshape(-1, 2)
-            box = shapes.box_around(corners, story.people.repeat(2), 0.998)
-            data["opening"] = shapes.lat_lon(box, self._datum)
         a, b, c, d = map(plain, scales.ratio_breaks(story.low, story.high))
         keys = [
             Key(say(f"ratio_class.{number}", a=a, b=b, c=c, d=d), colour)
@@ -189,7 +204,7 @@ class Atlas:
             }
             for flow in drawn[::-1].itertuples()
         ]
-        data = {
+        data: dict[str, Any] = {
             "kind": "flows",
             "flows": flows,
             "colour": scales.FLOW_COLOUR,
@@ -198,7 +213,7 @@ class Atlas:
         if story.has_few_zones:
             ends = self._middles[drawn[["home", "work"]].to_numpy().ravel()]
             box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.99)
-            data["core"] = self._with_margin(box)
+            data["core"] = _with_margin(box)
         keys = [
             Key(count(size), scales.FLOW_COLOUR, "line", max(1, widest_px * size / largest))
             for size in scales.round_sizes(largest, story.min_count)

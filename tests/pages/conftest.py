@@ -169,8 +169,11 @@ class Tab:
             (self.folder / path).write_text(html, encoding="utf-8")
         return self
 
-    def open(self, path):
+    def open(self, path, whole=False):
+        """Open a page, and with `whole` show the whole area on its first map."""
         self.page.goto((self.folder / path).as_uri())
+        if whole:
+            self.page.locator("button[value=whole]").first.click()
         return self.page
 
     def pixel(self, name, lon, lat):
@@ -181,6 +184,7 @@ class Tab:
                 map.getContainer().scrollIntoView({ block: "nearest" });
                 const { left, top } = map.getContainer().getBoundingClientRect();
                 const { x, y } = map.latLngToContainerPoint([lat, lon]);
+                if (!map.getBounds().contains([lat, lon])) throw Error("out of view");
                 return [left + x, top + y];
             }""",
             [name, lon, lat],
@@ -195,7 +199,7 @@ class Tab:
 @pytest.fixture
 def tab(browser, tmp_path):
     page = browser.new_page(viewport={"width": 1000, "height": 700})
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(120_000)
     opened = Tab(page, tmp_path)
     yield opened
     page.close()

@@ -1,3 +1,5 @@
+import dataclasses
+
 from commute.pages.headlines import findings
 from commute.pages.story import Story
 
@@ -17,7 +19,7 @@ def test_a_balanced_district_that_most_commuters_leave_is_pointed_out(rivertown)
     care = dict(findings(Story(rivertown())))["Read with care"]
     assert "not for commuters alone: Midtown." in care
     assert "work elsewhere: Midtown." in care
-    assert "could change the flag: Midtown." in care
+    assert "could change a flag: Midtown." in care
 
 
 def test_with_no_commuters_no_distance_is_claimed(rivertown):
@@ -26,3 +28,14 @@ def test_with_no_commuters_no_distance_is_claimed(rivertown):
     said = " ".join(text for _, text in findings(Story(published)))
     assert "Nobody in the data has a regular workplace" in said
     assert "mean commute" not in said
+
+
+def test_among_many_zones_a_tiny_ones_wild_ratio_does_not_lead(rivertown):
+    published = rivertown()
+    keys = [f"Zone {number}" for number in range(50)]
+    table = published.districts.iloc[[0] * 50].assign(district=keys).reset_index(drop=True)
+    table.loc[3, ["home_users", "work_users", "ratio", "ratio_low"]] = [10, 90, 9.0, 5.0]
+    table.loc[7, ["home_users", "work_users", "ratio"]] = [1000, 1500, 1.5]
+    zones = published.zones.iloc[[0] * 50].assign(district=keys, label=keys).reset_index(drop=True)
+    said = dict(findings(Story(dataclasses.replace(published, districts=table, zones=zones))))
+    assert "Zone 7 gains most people by day: 1.50" in said["Where jobs gather"]

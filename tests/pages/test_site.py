@@ -55,15 +55,19 @@ def hidden_town(published):
     )
 
 
-@pytest.mark.parametrize(("language", "simulated"), [("en", "Simulated data"), ("zh", "模拟数据")])
-def test_every_page_draws_with_no_network(tab, rivertown, language, simulated):
+@pytest.mark.parametrize(
+    ("language", "simulated", "doubt"),
+    [("en", "Simulated data", "One day is missing."), ("zh", "模拟数据", "缺少一天的数据。")],
+)
+def test_every_page_draws_with_no_network(tab, rivertown, language, simulated, doubt):
     tab.write(rivertown(language=language, simulated=True))
     for path in PAGES:
         page = tab.open(path)
-        maps = len(MAPS) + 1 if path == "report.html" else 1  # with a close-up of the ratios
+        maps = len(MAPS) + 1 if path == "report.html" else 1  # with the ratios of the whole area
         assert "Rivertown" in page.title()
         assert page.locator("h1").is_visible()
         assert page.get_by_text(simulated).first.is_visible()
+        assert page.get_by_text(doubt).bounding_box()["y"] < 400
         assert page.locator("footer.legend:visible").count() == maps
         assert page.locator("path.zone").count() == 4 * maps
         assert page.locator(".zone-name").count() >= maps
@@ -76,17 +80,15 @@ def test_real_data_is_not_called_simulated(rivertown):
 
 @pytest.mark.parametrize("path", ["maps/ratio.html", "report.html"])
 def test_hovering_reads_both_ratios(tab, rivertown, path):
-    tab.write(rivertown()).open(path)
+    tab.write(rivertown()).open(path, whole=True)
     tip = tab.hover("ratio", 120.15, 30.27)
     assert tip.startswith("Midtown Job-housing ratio, everyone 1.18 · Balanced †")
     assert "commuters alone 1.30 · Job-rich Residents 500" in tip
-    tab.page.get_by_role("button", name="Whole area").first.click()
     assert "Hills Job-housing ratio, everyone Too few" in tab.hover("ratio", 120.35, 30.27)
 
 
 def test_the_ratio_map_colours_either_ratio(tab, rivertown):
-    page = tab.write(rivertown()).open("maps/ratio.html")
-    page.get_by_role("button", name="Whole area").click()
+    page = tab.write(rivertown()).open("maps/ratio.html", whole=True)
     colours = [colour_at(tab, "ratio", lon, 30.28) for lon in (120.05, 120.15, 120.25, 120.35)]
     assert colours == [scales.RATIO_COLOURS[i] for i in (4, 2, 0, scales.NO_RATIO)]
     page.get_by_role("button", name="Commuters alone").click()
@@ -94,9 +96,8 @@ def test_the_ratio_map_colours_either_ratio(tab, rivertown):
 
 
 def test_the_slider_moves_through_the_hours_on_one_scale(tab, rivertown):
-    page = tab.write(rivertown()).open("maps/day_heat.html")
+    page = tab.write(rivertown()).open("maps/day_heat.html", whole=True)
     page.get_by_role("button", name="Grid").click()
-    page.get_by_role("button", name="Whole area").click()
     legend = page.locator(".ramp").inner_text().split()
     assert legend == ["0.5", "1", "2", "5", "10", "20", "50", "100"]
     for hour, density, colour in [(0, 10, 5), (3, 40, 6), (23, 240, 8)]:
@@ -109,17 +110,72 @@ def test_the_slider_moves_through_the_hours_on_one_scale(tab, rivertown):
     page.wait_for_function("document.querySelector('input[type=range]').value !== '23'")
 
 
-def test_heat_keeps_its_scale_when_the_busiest_cell_changes(tab, rivertown):
-    page = tab.write(rivertown()).open("maps/day_heat.html")
-    page.get_by_role("button", name="Whole area").click()
-    quiet, busy = set(), []
-    for hour in ("0", "3", "23"):
-        page.locator("input[type=range]").fill(hour)
-        quiet.add(colour_at(tab, "day_heat", 120.07, 30.27))
-        busy.append(int(colour_at(tab, "day_heat", 120.045, 30.255)[3:5], 16))
-    assert len(quiet) == 1
-    assert colour_at(tab, "day_heat", 120.15, 30.28) not in quiet
-    assert busy[0] > busy[1] > busy[2]
+def with_cells(published, cells):
+    """Give every layer the same cells: (side in km, people per km², west, south)."""
+    rows = [
+        (layer, density * km**2, 1000 * km, density, shapely.box(x, y, x + km / 100, y + km / 100))
+        for layer in published.grid["layer"].unique()
+        for km, density, x, y in cells
+    ]
+    grid = gpd.GeoDataFrame(pd.DataFrame(rows, columns=published.grid.columns), crs=4326)
+    return dataclasses.replace(published, grid=grid)
+
+
+def block(km, density, west, number):
+    steps = np.arange(number) * km / 100
+    return [(km, density, west + x, 30.22 + y) for x in steps for y in steps]
+
+
+def rgb(colour):
+    return list(bytes.fromhex(colour[1:]))
+
+
+def test_heat_has_the_legends_colours_at_any_zoom(tab, rivertown):
+    # Plains at the middles of the classes 5-10 and 50-100. The breaks run from 0.5 to 100.
+    cells = [*block(1, 50**0.5, 120.02, 7), *block(1, 5000**0.5, 120.12, 7), (2, 150, 120.3, 30.22)]
+    page = tab.write(with_cells(rivertown(), cells)).open("maps/home_heat.html", whole=True)
+    for zoom in (10.5, 12):
+        page.evaluate(
+            f"void commute.maps.home_heat.map.setView([30.25, 120.1], {zoom}, {{animate: false}})"
+        )
+        for lon, number in ((120.065, 4), (120.145, 7)):
+            seen = rgb(colour_at(tab, "home_heat", lon, 30.268))
+            assert seen == pytest.approx(rgb(scales.DENSITY_COLOURS[number]), abs=4)
+
+
+def test_heat_does_not_add_a_large_cell_to_the_small_ones_on_it(tab, rivertown):
+    def heat(cells):
+        town = with_cells(rivertown(), [*cells, (2, 150, 120.3, 30.22)])
+        tab.write(town).open("maps/home_heat.html", whole=True)
+        return rgb(colour_at(tab, "home_heat", 120.07, 30.27))
+
+    plain = block(2, 30, 120.02, 5)
+    assert heat([*plain, *block(1, 30, 120.02, 9)]) == pytest.approx(heat(plain), abs=2)
+
+
+def test_coarse_cells_open_as_a_grid_and_not_as_a_false_peak(tab, rivertown):
+    page = tab.write(with_cells(rivertown(), [(8, 0.5, 120.02, 30.21)])).open("maps/home_heat.html")
+    assert page.get_by_role("button", name="Grid").get_attribute("aria-pressed") == "true"
+    middle, corner = ((120.06, 30.26), (120.025, 30.215))
+    assert colour_at(tab, "home_heat", *middle) == colour_at(tab, "home_heat", *corner)
+
+
+def test_names_do_not_collide_and_a_district_half_in_view_has_one(tab, rivertown):
+    names = [f"{name} and the villages around it, north" for name in "ABCD"]
+    page = tab.write(rivertown(names=names)).open("maps/ratio.html", whole=True)
+    boxes = [name.bounding_box() for name in page.locator(".zone-name > div").all()]
+    shapes = [shapely.box(b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]) for b in boxes]
+    assert len(shapes) >= 2
+    assert shapely.union_all(shapes).area == pytest.approx(shapely.area(shapes).sum())
+    page.evaluate("void commute.maps.ratio.map.setView([30.25, 120.1], 15, { animate: false })")
+    assert sorted(text[0] for text in page.locator(".zone-name").all_text_contents()) == ["A", "B"]
+
+
+def test_a_grid_square_named_in_the_findings_can_be_found_on_the_map(tab, rivertown):
+    page = tab.write(rivertown(districts={"grid_m": 10_000})).open("report.html")
+    assert "Harbour" in page.locator("#findings").inner_text()
+    assert page.locator("#ratio .zone-name", has_text="Harbour").count() == 1
+    assert "south-western corner" in page.locator("#tables").inner_text()
 
 
 def test_maps_open_on_the_people_and_can_show_the_whole_area(tab, rivertown):
@@ -149,7 +205,7 @@ def test_users_text_stays_text(tab, rivertown):
         assert title in page.title()
         assert title in page.locator("header").first.inner_text()
     for path in ("maps/ratio.html", "report.html"):
-        page = tab.open(path)
+        page = tab.open(path, whole=True)
         for number, name in enumerate(AWKWARD):
             assert tab.hover("ratio", 120.05 + number / 10, 30.27).startswith(name)
     assert page.locator(".zone-table").first.locator("tbody th").all_inner_texts() == list(AWKWARD)
@@ -198,7 +254,8 @@ def test_three_thousand_zones_can_be_hovered_searched_and_sorted(tab, rivertown)
     squares = shapely.box(west, south, west + 0.01, south + 0.01)
     table = published.districts.iloc[number % 3].assign(district=keys, home_users=number + 1000)
     zones = gpd.GeoDataFrame({"district": keys, "label": keys}, geometry=squares, crs=4326)
-    page = tab.write(dataclasses.replace(published, districts=table, zones=zones)).open(PAGES[0])
+    tab.write(dataclasses.replace(published, districts=table, zones=zones))
+    page = tab.open("report.html", whole=True)
     assert tab.hover("ratio", 120.305, 30.255).startswith("Zone 1530 Job-housing ratio")
     box = page.locator(".zone-table").first
     shown = box.locator("tbody tr:not([hidden]) th")

@@ -1,26 +1,19 @@
 // People per km², as grid cells or as smoothed heat, for one frame or for the 24 hours.
 (() => {
   const { unpack } = commute;
-  const BIN_PX = 6; // even, so that the middle of a bin is a whole pixel
-  const BLOBS_PER_PIXEL = 3; // of the heat script's blobs, when they stand a bin apart
+  const BIN_PX = 3;
   const HOUR_MS = 700;
-
-  // The heat script reads its canvas back on each redraw, which browsers want to be told first.
-  const { simpleheat } = window;
-  window.simpleheat = (canvas) => {
-    canvas.getContext("2d", { willReadFrequently: true });
-    return simpleheat(canvas);
-  };
 
   function unpackCells(packed) {
     const columns = packed.corners.map(unpack);
+    const parents = unpack(packed.parents);
     return unpack(packed.sizes).map((size, i) => {
       const ring = [0, 2, 4, 6].map((corner) => {
         const along = (axis) =>
           (columns[axis][i] + (corner ? columns[corner + axis][i] : 0)) / commute.UNITS_PER_DEGREE;
         return L.latLng(along(1), along(0));
       });
-      return { size, ring, bounds: L.latLngBounds(ring) };
+      return { size, ring, parent: parents[i], bounds: L.latLngBounds(ring) };
     });
   }
 
@@ -30,9 +23,13 @@
     return Number(`${code - exponent * 900 + 100}e${exponent}`);
   }
 
+  // A cell's rise is its density over that of the larger cell beneath it, so that rises add up.
   function unpackFrame(cells, [indexes, codes]) {
     const densities = unpack(codes).map(fromThreeDigits);
-    return unpack(indexes).map((index, i) => ({ ...cells[index], density: densities[i] }));
+    const own = new Map(unpack(indexes).map((index, i) => [index, densities[i]]));
+    const level = (index) => index < 0 ? 0 : own.get(index) || level(cells[index].parent);
+    return [...own].map(([index, density]) =>
+      ({ ...cells[index], density, rise: density - level(cells[index].parent) }));
   }
 
   // One shape for each size and class. Small cells come last, and so lie on top.
@@ -50,16 +47,16 @@
     }
   }
 
-  // Spreads a cell over the bins of one axis, as a tent twice its width. Gives [bin, cover].
+  // Spreads a cell over the bins of one axis, as a bell just wide enough to hide the squares.
+  // Gives [bin, cover].
   function spread(from, to, bins) {
     const [middle, width] = [(from + to) / 2, to - from];
-    const upTo = (edge) => {
-      const t = Math.max(-1, Math.min(1, (edge - middle) / width));
-      return width * t * (1 - Math.abs(t) / 2);
-    };
+    const sigma = 0.5 * Math.max(width, 1);
+    const height = width / (sigma * Math.sqrt(2 * Math.PI));
+    const end = Math.min(bins, middle + 4 * sigma);
     const covers = [];
-    for (let i = Math.max(0, Math.floor(middle - width)); i < Math.min(bins, middle + width); i++) {
-      covers.push([i, upTo(i + 1) - upTo(i)]);
+    for (let i = Math.max(0, Math.floor(middle - 4 * sigma)); i < end; i++) {
+      covers.push([i, height * Math.exp(-(((i + 0.5 - middle) / sigma) ** 2) / 2)]);
     }
     return covers;
   }
@@ -69,31 +66,43 @@
     const bins = new Float32Array(columns * rows);
     const origin = map.getPixelBounds().min;
     const toBins = (corner) => map.project(corner).subtract(origin).divideBy(BIN_PX);
-    for (const { bounds, density } of cells) {
+    for (const { bounds, rise } of cells) {
       const [from, to] = [bounds.getNorthWest(), bounds.getSouthEast()].map(toBins);
       const across = spread(from.x, to.x, columns);
       for (const [y, height] of spread(from.y, to.y, rows)) {
-        for (const [x, width] of across) bins[y * columns + x] += density * height * width;
+        for (const [x, width] of across) bins[y * columns + x] += rise * height * width;
       }
     }
     return bins;
   }
 
-  // The heat script rescales to its heaviest screen cell, but never below 1. With one point of
-  // under 1 in each, it keeps the legend's scale at every zoom and hour.
-  function heatPoints(map, cells, { breaks, colours }) {
-    const { x: columns, y: rows } = map.getSize().divideBy(BIN_PX).ceil();
-    const classWidth = Math.log(breaks[breaks.length - 1] / breaks[0]) / (breaks.length - 1);
-    const points = [];
-    binned(map, cells, columns, rows).forEach((density, bin) => {
-      if (!density) return;
-      const along = (1 + Math.log(density / breaks[0]) / classWidth) / colours.length;
-      const level = Math.min(Math.max(along, 0.05), 0.999);
-      const middle = L.point((bin % columns) + 0.5, Math.floor(bin / columns) + 0.5);
-      const { lat, lng } = map.containerPointToLatLng(middle.multiplyBy(BIN_PX));
-      points.push([lat, lng, 1 - (1 - level) ** (1 / BLOBS_PER_PIXEL)]);
+  // Gives [red, green, blue, opacity] for a density. It is the legend's colour in the middle of
+  // each class and a blend between, and the lowest class fades away towards zero.
+  function colourScale({ breaks, colours }) {
+    const rgb = colours.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+    const edges = [breaks[0] / 2, ...breaks, 2 * breaks[breaks.length - 1]];
+    const middles = colours.map((_, i) => Math.sqrt(edges[i] * edges[i + 1]));
+    return (density) => {
+      const above = middles.findIndex((middle) => middle > density);
+      if (above < 0) return [...rgb[rgb.length - 1], 255];
+      if (above === 0) return [...rgb[0], (255 * density) / middles[0]];
+      const t = Math.log(density / middles[above - 1]) / Math.log(middles[above] / middles[above - 1]);
+      return [...rgb[above - 1].map((from, i) => from + t * (rgb[above][i] - from)), 255];
+    };
+  }
+
+  // One pixel of the canvas for each bin, which the browser stretches smoothly over the map.
+  // folium's heat layer rescales and pales its colours, so they could not follow a legend.
+  function drawHeat(map, overlay, cells, colourOf) {
+    const size = map.getSize().divideBy(BIN_PX).ceil();
+    const image = new ImageData(size.x, size.y);
+    binned(map, cells, size.x, size.y).forEach((density, bin) => {
+      if (density > 0) image.data.set(colourOf(density), 4 * bin);
     });
-    return points;
+    const canvas = Object.assign(overlay.getElement(), { width: size.x, height: size.y });
+    canvas.getContext("2d").putImageData(image, 0, 0);
+    const corners = [[0, 0], size.multiplyBy(BIN_PX)];
+    overlay.setBounds(L.latLngBounds(corners.map((at) => map.containerPointToLatLng(at))));
   }
 
   function addPlayer(figure, show) {
@@ -123,25 +132,22 @@
     const allCells = unpackCells(view.cells);
     const renderer = L.canvas({ pane: "cells" });
     const grid = L.layerGroup().addTo(map);
-    const gradient = {};
-    view.colours.forEach((colour, i) => (gradient[(i + 0.5) / view.colours.length] = colour));
-    const heat = L.heatLayer([], {
-      pane: "cells", radius: BIN_PX, blur: BIN_PX, minOpacity: 0.001, gradient,
-    });
+    const options = { pane: "cells", className: "heat" };
+    const heat = L.svgOverlay(document.createElement("canvas"), base.whole, options).addTo(map);
+    const colourOf = colourScale(view);
     let [cells, mode] = [[], view.mode];
 
-    const smooth = () => mode === "heat" && heat.setLatLngs(heatPoints(map, cells, view));
+    const smooth = () => drawHeat(map, heat, mode === "heat" ? cells : [], colourOf);
     const redraw = () => {
       figure.dataset.mode = mode;
-      heat.remove();
       drawGrid(grid, renderer, mode === "grid" ? cells : [], view);
-      if (smooth()) heat.addTo(map);
+      smooth();
     };
     const show = (index) => {
       cells = unpackFrame(allCells, view.cells.frames[index]);
       redraw();
     };
-    map.on("moveend", smooth); // before the heat layer listens, so that it draws the new points
+    map.on("moveend", smooth);
     if (base.tiles) map.getPane("cells").style.opacity = 0.7;
     frame.onChoice("mode", (chosen) => {
       mode = chosen;

@@ -4,7 +4,8 @@ const commute = { kinds: {}, maps: {} };
 
 commute.UNITS_PER_DEGREE = 1e5;
 commute.MAX_SVG_ZONES = 400;
-commute.NUDGES_PX = [[0, 0], [0, -7], [0, 7], [-10, 0], [10, 0], [10, 9], [-10, -9], [-10, 9]];
+commute.NUDGES_PX = [[0, 0], [0, -8], [0, 8], [-12, 0], [12, 0], [12, 10], [-12, -10], [-12, 10]];
+commute.PROBE_PX = 36;
 
 // The inverse of packing.pack.
 commute.unpack = (text) => {
@@ -28,6 +29,9 @@ commute.element = (tag, className, ...children) => {
   element.append(...children);
   return element;
 };
+
+// A number that the style sheet sets for this size of screen or paper.
+commute.styled = (name) => Number(getComputedStyle(document.body).getPropertyValue(name));
 
 // A tooltip's content: a heading over rows of [name, value].
 commute.card = (heading, rows = []) => {
@@ -58,9 +62,10 @@ commute.Frame = class {
   constructor(map, base, view) {
     Object.assign(this, { map, base, view });
     this.figure = map.getContainer().closest(".map-figure") || document.body;
-    this.bounds = view.opening || view.core;
+    this.extent = view.extent;
     this.pointed = null;
-    // A kind of map replaces these: a zone's tooltip, and the line under its name.
+    // A kind of map replaces these: a zone's tooltip, its name and the line under that.
+    this.nameOf = (zone) => base.grid ? "" : base.names[zone]; // a square's name is only a code
     this.describe = (zone) => zone === null ? null : commute.card(base.names[zone]);
     this.caption = () => "";
     ["cells", "zones", "marks", "names"].forEach((name, order) => {
@@ -76,14 +81,15 @@ commute.Frame = class {
     L.control.scale({ imperial: false }).addTo(map);
     map.attributionControl.setPrefix("Leaflet");
     this.onChoice("extent", (name) => {
-      this.bounds = name === "whole" ? base.whole : view.core;
+      this.extent = name;
       this.fit();
     });
   }
 
   fit() {
     this.map.invalidateSize({ pan: false });
-    this.map.fitBounds(this.bounds, { padding: [18, 18], maxZoom: 14, animate: false });
+    const bounds = this.extent === "whole" ? this.base.whole : this.view.core;
+    this.map.fitBounds(bounds, { padding: [18, 18], maxZoom: 14, animate: false });
   }
 
   // Calls back with the value of the pressed button of a group.
@@ -117,10 +123,14 @@ commute.Frame = class {
     }).addTo(map);
   }
 
+  holds(zone, point) {
+    return this.zones[zone].getBounds().contains(point) &&
+      commute.encloses(this.base.rings[zone], point);
+  }
+
   // Leaflet's canvas skips quick moves of the pointer, and would leave the wrong zone's figures.
   zoneAt(point) {
-    const zone = this.zones.findIndex((shape, i) =>
-      shape.getBounds().contains(point) && commute.encloses(this.base.rings[i], point));
+    const zone = this.zones.findIndex((_, i) => this.holds(i, point));
     return zone < 0 ? null : zone;
   }
 
@@ -171,35 +181,54 @@ commute.Frame = class {
     });
   }
 
+  // Where a zone's name may stand: near its middle or, if that is out of view, in what shows of it.
+  spotsFor(zone, screen) {
+    const { base, map } = this;
+    const middle = map.latLngToContainerPoint(base.middles[zone]);
+    const spots = commute.NUDGES_PX.map((nudge) => middle.add(nudge));
+    if (!base.few || screen.pad(-0.03).contains(middle)) return spots;
+    const inside = [];
+    for (let x = commute.PROBE_PX; x < screen.max.x; x += commute.PROBE_PX) {
+      for (let y = commute.PROBE_PX; y < screen.max.y; y += commute.PROBE_PX) {
+        if (this.holds(zone, map.containerPointToLatLng([x, y]))) inside.push(L.point(x, y));
+      }
+    }
+    if (inside.length < 6) return spots;
+    const mean = inside.reduce((sum, point) => sum.add(point)).divideBy(inside.length);
+    return inside.sort((a, b) => a.distanceTo(mean) - b.distanceTo(mean));
+  }
+
   // Names the zones in view, most people first, then adds the captions that still have room.
   // What has none waits for a closer zoom.
   placeNames() {
     const { base, map } = this;
+    const em = commute.styled("--name-px");
     const screen = L.bounds([0, 0], map.getSize());
-    const taken = [];
+    const { y: foot } = screen.max;
+    const taken = [L.bounds([0, 0], [46, 78]), L.bounds([0, foot - 28], [110, foot])]; // controls
     const claim = (middles, half) => {
       const spot = middles.map((point) => L.bounds(point.subtract(half), point.add(half)))
         .find((bounds) => screen.contains(bounds) && !taken.some((old) => old.overlaps(bounds)));
       if (spot) taken.push(spot);
       return spot && spot.getCenter();
     };
-    const nameOf = (zone) => base.grid ? "" : base.names[zone]; // a square's name is only a code
+    const widthOf = (text) => em * [...text].reduce((sum, c) => sum + (c > "\u2e7f" ? 1 : 0.6), 0.5);
     const placed = [];
     for (const zone of base.busiest) {
-      const width = [...nameOf(zone)].reduce((sum, c) => sum + (c > "\u2e7f" ? 12 : 7), 2);
+      const name = this.nameOf(zone);
       const box = this.zones[zone].getBounds();
       const span = map.project(box.getNorthEast()).x - map.project(box.getSouthWest()).x;
-      if (span < (base.few && !base.grid ? 0.3 * width : Math.max(1.5 * width, 60))) continue;
-      const middle = map.latLngToContainerPoint(base.middles[zone]);
-      const nudged = commute.NUDGES_PX.map((nudge) => middle.add(nudge));
-      const point = claim(nudged, [width / 2, 7]);
-      if (point) placed.push([zone, point]);
+      const leastSpan = base.grid ? 0.9 : base.few ? 0.4 : 1.6;
+      if (!name || span < leastSpan * widthOf(name)) continue;
+      const point = claim(this.spotsFor(zone, screen), [widthOf(name) / 2, 0.6 * em]);
+      if (point) placed.push([zone, point, span]);
     }
     this.names.clearLayers();
-    for (const [zone, point] of placed) {
+    for (const [zone, point, span] of placed) {
       const caption = this.caption(zone);
-      const html = commute.element("div", base.few ? "" : "minor", nameOf(zone));
-      if (caption && claim([point.add([0, 13])], [caption.length * 2.8, 6])) {
+      const html = commute.element("div", base.few && !base.grid ? "" : "minor", this.nameOf(zone));
+      const width = 0.5 * em * caption.length;
+      if (caption && span > 0.8 * width && claim([point.add([0, 1.15 * em])], [width / 2, em / 2])) {
         html.append(commute.element("small", "", caption));
       }
       const icon = L.divIcon({ html, className: "zone-name", iconSize: [0, 0] });

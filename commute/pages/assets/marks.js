@@ -7,7 +7,7 @@
     employment: { weight: 2.5, fillOpacity: 0 },
   };
 
-  const markScale = () => Number(getComputedStyle(document.body).getPropertyValue("--marks"));
+  const markScale = () => commute.styled("--marks");
 
   // Tooltips come as columns: [name, a value for each zone].
   function describeZones(frame, columns) {
@@ -19,7 +19,8 @@
 
   commute.kinds.ratio = (frame, view) => {
     const paint = (mode) => frame.fillZones((zone) => view.colours[view.classes[mode][zone]]);
-    frame.caption = (zone) => view.captions[zone] || "";
+    frame.nameOf = (zone) => frame.base.names[zone];
+    frame.caption = (zone) => view.captions[zone];
     frame.onChoice("mode", paint);
     describeZones(frame, view.tips);
     paint(view.mode);
