@@ -62,8 +62,9 @@ class Converter:
         }
         sound = ~(faults["malformed"] | faults["no_user"] | faults["bad_time"])
         passive = self._passive(frame)
-        wanted = np.flatnonzero(sound & passive)
-        lon, lat = self._positions(frame, wanted)
+        chosen = sound & passive
+        wanted = np.flatnonzero(chosen)
+        lon, lat = self._positions(frame, chosen)
         located = ~np.isnan(lon)
         kept, lon, lat = (
             (wanted, lon, lat) if located.all() else (wanted[located], lon[located], lat[located])
@@ -102,11 +103,11 @@ class Converter:
             return np.ones(frame.height, bool)
         return is_passive(frame[self.layout.trigger[0]], self.passive)
 
-    def _positions(self, frame: pl.DataFrame, rows: NDArray[np.intp]) -> tuple[Degrees, Degrees]:
+    def _positions(self, frame: pl.DataFrame, chosen: Mask) -> tuple[Degrees, Degrees]:
         columns = take(frame, self.layout.cell + self.layout.lon + self.layout.lat)
-        if len(rows) < frame.height:
-            at = pl.Series(rows.astype(np.uint32))
-            columns = [column.gather(at) for column in columns]
+        if not chosen.all():
+            mask = pl.Series(chosen)
+            columns = [column.filter(mask) for column in columns]
         return (
             self.cells.locate(columns)
             if self.cells

@@ -4,7 +4,9 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import polars as pl
 
@@ -17,6 +19,8 @@ EXCESS = "excess"
 
 SEPARATORS = "\t\x01|;,"  # of two that fit equally well, the earlier is less likely to be content
 _QUOTED_BYTES = 2000
+
+_Encoding = Literal["utf8", "utf8-lossy"]
 
 
 @dataclass(frozen=True)
@@ -73,44 +77,65 @@ def below(block: bytes, lines: int) -> bytes:
     return b"".join(block.split(b"\n", lines)[lines:]) if lines else block
 
 
-def parse(
-    block: bytes, dialect: Dialect, name: object, columns: Sequence[str] | None = None
-) -> pl.DataFrame:
+def parse(block: bytes, dialect: Dialect, name: object) -> pl.DataFrame:
     """Read lines into columns of text, one row a line. Bytes that are not UTF-8 become U+FFFD."""
-    if b'"' not in block:
-        return _read(block, dialect, columns, None)
+    with suppress(pl.exceptions.PolarsError):
+        return _read_lines(block, dialect, None, (), "utf8-lossy")
     try:
-        frame = _read(block, dialect, columns, '"')
-        if frame.height == block.count(b"\n") + (not block.endswith(b"\n")):
-            return frame
-    except pl.exceptions.PolarsError:
-        pass
-    try:
-        return _read(_mend_quotes(block, dialect.separator), dialect, columns, '"')
+        mended = _mend_quotes(block, dialect.separator)
+        return _scan(mended, dialect, (), "utf8-lossy").collect()
     except pl.exceptions.PolarsError:
         raise damaged(name) from None
 
 
-def _read(
-    block: bytes, dialect: Dialect, columns: Sequence[str] | None, quote: str | None
+def parse_records(
+    block: bytes, dialect: Dialect, name: object, columns: Sequence[str], numbers: Collection[str]
 ) -> pl.DataFrame:
+    """Read some columns as `parse` does, and refuse corrupt text in them.
+
+    Where the block is tidy, the columns in `numbers` come as floats, which is much quicker.
+    """
+    for floats in (numbers, ()) if numbers else ((),):
+        with suppress(pl.exceptions.PolarsError):
+            frame = _read_lines(block, dialect, columns, floats, "utf8")
+            if b"\xef" in block:  # the first byte of U+FFFD
+                check_decoded(frame, name)
+            return frame
+    frame = parse(block, dialect, name).select(*columns, EXCESS)
+    check_decoded(frame, name)
+    return frame
+
+
+def _read_lines(
+    block: bytes,
+    dialect: Dialect,
+    columns: Sequence[str] | None,
+    floats: Collection[str],
+    encoding: _Encoding,
+) -> pl.DataFrame:
+    scan = _scan(block, dialect, floats, encoding)
+    frame = (scan.select(*columns, EXCESS) if columns else scan).collect()
+    if b'"' in block and frame.height != block.count(b"\n") + (not block.endswith(b"\n")):
+        raise pl.exceptions.ShapeError("quotes join lines")
+    return frame
+
+
+def _scan(
+    block: bytes, dialect: Dialect, floats: Collection[str], encoding: _Encoding
+) -> pl.LazyFrame:
     if block.startswith((b"x^", b"x\x01")):  # Polars would take these bytes for zlib
-        return _read(b"\n" + block, dialect, columns, quote)[1:]
-    names = [str(i) for i in range(len(dialect.header.names))]
-    return (
-        pl.scan_csv(
-            block,
-            has_header=False,
-            separator=dialect.separator,
-            quote_char=quote,
-            schema=dict.fromkeys([*names, EXCESS], pl.String),
-            encoding="utf8" if block.isascii() else "utf8-lossy",
-            truncate_ragged_lines=True,
-            missing_columns="insert",
-            extra_columns="ignore",
-        )
-        .select(*(columns or names), EXCESS)
-        .collect()
+        return _scan(b"\n" + block, dialect, floats, encoding).slice(1)
+    names = [*map(str, range(len(dialect.header.names))), EXCESS]
+    return pl.scan_csv(
+        block,
+        has_header=False,
+        separator=dialect.separator,
+        quote_char='"' if b'"' in block else None,
+        schema={key: pl.Float64 if key in floats else pl.String for key in names},
+        encoding=encoding,
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
     )
 
 

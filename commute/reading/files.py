@@ -47,7 +47,7 @@ class File:
 
     def partition(self) -> dict[str, str]:
         """Give the columns that a partitioned table keeps in folder names, as ``date=20180301``."""
-        folders = PurePath(self.path, self.member or "").parts[:-1]
+        folders = (*self.path.parts, *(self.member.split("/") if self.member else ()))[:-1]
         pairs = (name.split("=", 1) for name in folders if "=" in name)
         return {key: unquote(value) for key, value in pairs}
 
@@ -99,9 +99,9 @@ def _matches(path: Path) -> list[Path]:
 
 
 def _is_table(name: str) -> bool:
-    path = PurePath(name)
-    hidden = any(part.startswith((".", "_", "~$")) and part != ".." for part in path.parts)
-    return not hidden and not _NOT_TABLES.search(path.name)
+    parts = PurePath(name).parts
+    hidden = any(part.startswith((".", "_", "~$")) and part != ".." for part in parts)
+    return not hidden and not any(map(_NOT_TABLES.search, parts[-1:]))
 
 
 def identify(path: Path) -> list[File]:

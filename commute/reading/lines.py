@@ -11,7 +11,8 @@ from commute.errors import InputError
 from commute.reading.files import File, check_plain, damaged, reading, unpacked
 from commute.text import encoding_of
 
-BLOCK_BYTES = 24 << 20
+BLOCK_BYTES = 12 << 20
+_STEP_BYTES = 1 << 19  # unpacked and decoded at a time, which stays in the processor's cache
 _NUL_RUN = bytes(512)  # longer than the padding of a field: a hole left by a failed copy
 
 
@@ -115,11 +116,11 @@ def read_blocks(file: File, coding: Coding) -> Iterator[tuple[bytes, int]]:
     with unpacked(file) as content:
         stream = io.BufferedReader(content)
         if coding.bytewise:
-            while block := stream.read(BLOCK_BYTES):
+            while block := stream.read(_STEP_BYTES):
                 block += stream.readline(limits.LINE_BYTES + 1)
                 yield _to_utf8(file, block, coding), content.consumed()
         else:
             text = io.TextIOWrapper(stream, coding.encoding, "replace")
-            while lines := text.read(BLOCK_BYTES):
+            while lines := text.read(_STEP_BYTES):
                 lines += text.readline(limits.LINE_BYTES + 1)
                 yield checked(file, lines.encode()), content.consumed()

@@ -28,7 +28,8 @@ class Run(Protocol):
     @property
     def size(self) -> int: ...
 
-    def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]: ...
+    def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
+        """Yield the `columns`. Those among `numbers` may come as floats in place of text."""
 
 
 def name_of(files: Sequence[File]) -> str:
@@ -58,12 +59,13 @@ class TextSpan:
             blocks = iter([(lines.read_range(self.file, self.coding, self.start, end), self.size)])
         else:
             blocks = lines.read_blocks(self.file, self.coding)
+        before = b""
         for block, consumed in blocks:
             if block and not block.endswith(b"\n"):
-                delimited.check_last_row(block, dialect, self.file)
+                delimited.check_last_row(before + block, dialect, self.file)
                 block = block.rstrip(b"\x1a") + b"\n"
             yield delimited.below(block, above), consumed - done
-            done, above = consumed, 0
+            before, done, above = block, consumed, 0
         yield b"", self.size - done
 
 
@@ -78,36 +80,39 @@ class TextRun:
     def size(self) -> int:
         return sum(span.size for span in self.spans)
 
-    def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
+    def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
+        for block, name, size in self._gathered():
+            for part in _bounded(block):
+                frame = delimited.parse_records(part, self.dialect, name, columns, numbers)
+                yield Chunk(frame, name, size)
+                size = 0
+
+    def _gathered(self) -> Iterator[tuple[bytes, str, int]]:
         blocks: list[bytes] = []
         files: list[File] = []
-        size = 0
+        size = held = 0
         for span in self.spans:
             for block, stored in span.blocks(self.dialect):
-                size += stored
+                size, held = size + stored, held + len(block)
                 if block:
                     blocks.append(block)
                     files.append(span.file)
-                if sum(map(len, blocks)) >= lines.BLOCK_BYTES // 2:
-                    yield from self._parsed(b"".join(blocks), columns, name_of(files), size)
-                    blocks, files, size = [], [], 0
+                if held >= lines.BLOCK_BYTES // 2:
+                    yield b"".join(blocks), name_of(files), size
+                    blocks, files, size, held = [], [], 0, 0
         if blocks or size:
-            yield from self._parsed(b"".join(blocks), columns, name_of([*files, span.file]), size)
+            yield b"".join(blocks), name_of([*files, span.file]), size
 
-    def _parsed(
-        self, block: bytes, columns: Sequence[str], name: str, size: int
-    ) -> Iterator[Chunk]:
-        probe = block[::251]
-        if len(block) > 1 << 20 and probe.count(b"\n") * _SHORTEST_ROW_BYTES > len(probe):
-            # Memory follows the number of rows, and these are nearly all blank.
-            half = block.index(b"\n", len(block) // 2) + 1
-            yield from self._parsed(block[:half], columns, name, 0)
-            yield from self._parsed(block[half:], columns, name, size)
-            return
-        frame = delimited.parse(block, self.dialect, name, columns)
-        if not block.isascii():
-            delimited.check_decoded(frame, name)
-        yield Chunk(frame, name, size)
+
+def _bounded(block: bytes) -> Iterator[bytes]:
+    """Split a block whose lines are nearly all blank, since memory follows the number of rows."""
+    probe = block[:: 251 + len(block) // 10_000 * 2]
+    if len(block) > 1 << 20 and probe.count(b"\n") * _SHORTEST_ROW_BYTES > len(probe):
+        half = block.index(b"\n", len(block) // 2) + 1
+        yield from _bounded(block[:half])
+        yield from _bounded(block[half:])
+    else:
+        yield block
 
 
 @dataclass(frozen=True)
@@ -129,7 +134,7 @@ class ParquetRun:
     def size(self) -> int:
         return sum(span.size for span in self.spans)
 
-    def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
+    def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
         names = [self.names[int(key)] for key in columns]
         frames: list[pl.DataFrame] = []
         name, size = name_of([span.file for span in self.spans]), 0
@@ -165,5 +170,5 @@ class FrameRun:
     name: str
     size: int
 
-    def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
+    def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
         yield Chunk(by_index(self.frame, columns), self.name, self.size)

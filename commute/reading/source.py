@@ -41,8 +41,9 @@ class Piece:
 
     def batches(self) -> Iterator[Batch]:
         """Read the piece, a bounded number of rows at a time."""
-        columns = [key for key in self.converter.layout.used() if key not in self.constants]
-        for chunk in self.run.chunks(columns):
+        layout = self.converter.layout
+        columns = [key for key in layout.used() if key not in self.constants]
+        for chunk in self.run.chunks(columns, layout.lon + layout.lat):
             frame = add_constants(chunk.frame, self.constants)
             yield from self.converter.convert(frame, chunk.name, chunk.size)
 

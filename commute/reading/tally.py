@@ -16,9 +16,13 @@ SKETCH_SIZE = 4096  # a share estimated from so many keys has a standard error u
 def sketch(keys: Sketch) -> Sketch:
     """Keep the smallest distinct keys. Of random keys they are a fair sample, in any order."""
     if len(keys) > 16 * SKETCH_SIZE:
-        small = np.unique(keys[keys < np.uint64((1 << 64) // len(keys) * 8 * SKETCH_SIZE)])
-        if len(small) >= SKETCH_SIZE:
-            return small[:SKETCH_SIZE]
+        small = _smallest(keys.compress(keys < np.uint64((1 << 64) // len(keys) * 8 * SKETCH_SIZE)))
+        if len(small) == SKETCH_SIZE:
+            return small
+    return _smallest(keys)
+
+
+def _smallest(keys: Sketch) -> Sketch:
     ordered = np.sort(keys)
     return ordered.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(keys)])[:SKETCH_SIZE]
 

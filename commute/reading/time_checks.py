@@ -34,7 +34,7 @@ def settle_clock(clock: Clock, columns: Sequence[pl.Series], name: object) -> Cl
         _check_format(clock, columns, name)
         return clock
     _check_ten_digits(text, name)
-    numbers = to_numbers(text)
+    numbers = to_numbers(text.set(text.str.contains(":"), None))  # quick for ordinary times
     excel_days = _most(numbers.is_between(*_EXCEL_DAYS)) and bool((numbers % 1 > 0).any())
     return replace(clock, day_first=_day_first(text, name), excel_days=excel_days)
 

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute.reading.time_formats import NUMBER, format_of, to_chrono
-from commute.reading.values import fill_from, to_numbers, to_text
+from commute.reading.values import fill_from, hash_text, to_numbers, to_text
 from commute.windows import DAY_S, HOUR_S
 
 Seconds = NDArray[np.int64]
@@ -134,17 +134,19 @@ def _common_offset(text: pl.Series) -> str | None:
     return found[0] if found and text.str.ends_with(found[0]).all() else None
 
 
-def _run_starts(columns: Sequence[pl.Series]) -> NDArray[np.uint32] | None:
+def _run_starts(columns: Sequence[pl.Series]) -> NDArray[np.intp] | None:
     """Give the rows at which the values change, or None when most do."""
 
-    def changes(rows: int) -> pl.Series:
-        heads = [column.head(rows) for column in columns]
-        masks = [head.ne_missing(head.shift()) for head in heads]
-        return (masks[0] | masks[-1]).scatter(0, True)
+    def starts(rows: int) -> NDArray[np.intp]:
+        changes = np.zeros(rows, bool)
+        changes[0] = True
+        for column in columns:
+            hashes = hash_text(column.head(rows))  # quicker to compare than the text
+            changes[1:] |= hashes[1:] != hashes[:-1]
+        return np.flatnonzero(changes)
 
-    if len(columns[0]) < 1000 or changes(1000).sum() > 500:
-        return None
-    return changes(len(columns[0])).arg_true().to_numpy()
+    rows = len(columns[0])
+    return None if rows < 1000 or len(starts(1000)) > 750 else starts(rows)
 
 
 def _of_digits(numbers: NDArray[np.float64]) -> Seconds:

@@ -38,6 +38,7 @@ def test_another_encoding_far_down_matters_only_in_the_columns_that_are_read(ben
 )
 def test_blocks_of_any_size_hold_each_line_once(bench, monkeypatch, block_bytes, encode):
     monkeypatch.setattr(lines, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(lines, "_STEP_BYTES", block_bytes)
     bench.same(encode(bench.text().rstrip()))
 
 
