@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -42,7 +42,7 @@ def to_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> tuple[Floats, Floats
     >>> np.round(to_wgs84([116.410244], [39.916404], "gcj02"), 5).ravel().tolist()
     [116.404, 39.915]
     """
-    steps = {"gcj02": [_gcj02_to_wgs84], "bd09": [_bd09_to_gcj02, _gcj02_to_wgs84]}
+    steps = {"gcj02": (_gcj02_to_wgs84,), "bd09": (_bd09_to_gcj02, _gcj02_to_wgs84)}
     if datum in steps:
         return _convert(lon, lat, partial(_in_china, steps[datum]))
     return _reproject(lon, lat, WGS84 if datum == "wgs84" else datum, WGS84)
@@ -50,7 +50,7 @@ def to_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> tuple[Floats, Floats
 
 def from_wgs84(lon: ArrayLike, lat: ArrayLike, datum: str) -> tuple[Floats, Floats]:
     """Undo `to_wgs84`."""
-    steps = {"gcj02": [_wgs84_to_gcj02], "bd09": [_wgs84_to_gcj02, _gcj02_to_bd09]}
+    steps = {"gcj02": (_wgs84_to_gcj02,), "bd09": (_wgs84_to_gcj02, _gcj02_to_bd09)}
     if datum in steps:
         return _convert(lon, lat, partial(_in_china, steps[datum]))
     return _reproject(lon, lat, WGS84, WGS84 if datum == "wgs84" else datum)
@@ -94,7 +94,7 @@ def _convert(x: ArrayLike, y: ArrayLike, step: Step) -> tuple[Floats, Floats]:
     return new_x[rows].reshape(np.shape(x)), new_y[rows].reshape(np.shape(y))
 
 
-def _in_china(steps: list[Step], lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+def _in_china(steps: Sequence[Step], lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
     """Apply the steps inside `OFFSET_BOX`, and leave other positions, such as (0, 0), alone."""
     new_lon, new_lat = lon.copy(), lat.copy()
     with np.errstate(all="ignore"):

@@ -16,7 +16,7 @@ def ratio(work: ArrayLike, home: ArrayLike) -> Floats:
     [1.2, 0.75, nan]
     """
     above, below = np.broadcast_arrays(np.asarray(work, np.float64), np.asarray(home, np.float64))
-    return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
+    return np.asarray(np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0))
 
 
 def balance(

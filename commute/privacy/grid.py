@@ -37,13 +37,13 @@ def make_grid(
     row, cells = pd.factorize(keys[mapped].astype(np.int64))
     slot = row * len(LAYERS) + layer[mapped].astype(np.int64)
     counts = np.bincount(slot, weight[mapped], len(cells) * len(LAYERS)).reshape(-1, len(LAYERS))
-    return _draw(_fit_budget(cells, counts, min_count), projection)
+    return _draw(_fit_budget(cells, counts.astype(np.float64), min_count), projection)
 
 
 def _finest_cells(xy: Floats) -> Ints:
     """Number the cell of each position, or give 0 where it is unknown or off the plane."""
-    known = (np.abs(xy) < FAR_M).all(axis=1)
-    column, row = (np.where(known[:, None], xy // FINEST_M + _ORIGIN, 0)).astype(np.int64).T
+    known = (np.abs(xy) < FAR_M).all(axis=1, keepdims=True)
+    column, row = (np.where(known, xy // FINEST_M + _ORIGIN, 0)).astype(np.int64).T
     return np.asarray((row << _BITS) + column)
 
 
@@ -100,7 +100,7 @@ def _draw(cells: pd.DataFrame, projection: Projection) -> gpd.GeoDataFrame:
     ring = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
     corners = np.column_stack([x, y])[:, None] + ring * distinct.imag[:, None, None]
     lon_lat = np.column_stack(projection.inverse(corners)).reshape(-1, len(ring), 2)
-    drawable = np.isfinite(lon_lat).all(axis=(1, 2))
+    drawable = np.asarray(np.isfinite(lon_lat).all(axis=(1, 2)))
     table = {
         "layer": pd.array(LAYERS, dtype="str")[cells["layer"].to_numpy()],
         "people": cells["people"].to_numpy(),

@@ -25,6 +25,12 @@ INTERNAL, OUTFLOW, INFLOW = "internal_commuters", "outflow", "inflow"
 NO_WORKPLACE = "no_workplace"  # in no column, but one subtraction away
 COUNTS = (HOME, WORK, RESIDENTS, JOBS, INTERNAL, OUTFLOW, INFLOW, NO_WORKPLACE)
 NOWHERE = -1  # the last entry, a zero: it stands for the sum of a count that is part of none
+_FEW_ZONES = 40
+
+
+def is_small(counts: Ints, min_count: int) -> Mask:
+    """Tell the counts that may not be shown. Zero may be."""
+    return (counts > 0) & (counts < min_count)
 
 
 @dataclass(frozen=True)
@@ -46,16 +52,21 @@ class Ledger:
 
     @property
     def hideable(self) -> Mask:
-        """Tell the entries that may be hidden: neither printed zeros nor the summary's totals."""
+        """Tell the entries that may be hidden: neither printed zeros nor the summary's totals.
+
+        A zero inflow or outflow may be, where decoys can cover it.
+        """
         placed = np.concatenate([*(entries[:-1] for entries in self.of.values()), self.flows])
         mask = np.zeros(len(self.values), bool)
         mask[placed] = self.values[placed] > 0
         mask[self.of[NO_WORKPLACE][:-1]] = mask[self.of[NO_WORKPLACE]].any()
+        if len(self.of[HOME]) <= _FEW_ZONES:
+            mask[self.of[INFLOW][:-1]] = mask[self.of[OUTFLOW][:-1]] = True
         return mask
 
     @property
     def least(self) -> Ints:
-        """Give the least that each entry can be if hidden: a column would show a zero."""
+        """Give the least that each entry can be if hidden: a column nearly always shows a zero."""
         least = np.ones(len(self.values), np.int64)
         least[self.flows] = least[self.of[NO_WORKPLACE]] = 0
         return least
@@ -70,7 +81,8 @@ def count_people(home_zone: Ints, work_zone: Ints, commutes: Mask, n_zones: int)
     pairs, pair = np.unique(home[crosses] * size + work[crosses], return_inverse=True)
     origin, destination = np.divmod(_with_decoys(pairs, size), size)
     flows = len(COUNTS) * size + np.arange(len(origin))
-    all_homes, all_work, all_commuters, n_entries = len(COUNTS) * size + len(flows) + np.arange(4)
+    n_entries = len(COUNTS) * size + len(flows) + 3
+    all_homes, all_work, all_commuters = range(n_entries - 3, n_entries)
 
     def sums(*links: tuple[Ints, Ints | int]) -> Ints:
         parent = np.full(n_entries + 1, NOWHERE)
@@ -101,14 +113,17 @@ def count_people(home_zone: Ints, work_zone: Ints, commutes: Mask, n_zones: int)
 
 
 def _with_decoys(pairs: Ints, size: int) -> Ints:
-    """Add the empty flows from, or to, the outside where a single one is not empty.
+    """Add empty flows, which no reader can tell from pooled ones, and which so give cover.
 
-    No reader can tell an empty flow from a pooled one. Nothing else is left to that doubt, but a
-    lone flow that equals a total of the summary has no other cover.
+    Many zones have too many, and cover enough without them, save for a lone flow from or to the
+    outside, which equals a total of the summary.
     """
     outside, zones = size - 1, np.arange(size)
-    lines = (outside * size + zones, zones * size + outside)
-    decoys = [line for line in lines if np.isin(line, pairs).sum() == 1]
+    if size <= _FEW_ZONES:
+        decoys = [np.flatnonzero(zones[:, None] != zones)]
+    else:
+        lines = (outside * size + zones, zones * size + outside)
+        decoys = [line for line in lines if np.isin(line, pairs).sum() == 1]
     return np.concatenate([pairs, np.setdiff1d(decoys, pairs).astype(np.int64)])
 
 

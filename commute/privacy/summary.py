@@ -17,8 +17,8 @@ from commute.privacy.ledger import (
     WORK,
     Ledger,
     Mask,
+    is_small,
 )
-from commute.privacy.suppress import is_small
 
 Section = dict[str, Any]
 

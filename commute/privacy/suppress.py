@@ -1,11 +1,13 @@
 """Choose the counts to hide: the small ones, and as few others as will cover them."""
 
+import math
+
 import numpy as np
 
 from commute.geo.arrays import Ints
 from commute.privacy import ledger as names
 from commute.privacy.inference import components, find_pinned, remainders
-from commute.privacy.ledger import Ledger, Mask
+from commute.privacy.ledger import Ledger, Mask, is_small
 
 # What a planner can best do without comes first, after the flows between zones.
 _EXPENDABLE = (
@@ -15,13 +17,10 @@ _EXPENDABLE = (
     (names.RESIDENTS, names.JOBS),
     (names.HOME, names.WORK),
 )
-_RECONSIDERED_ENTRIES = 100_000  # bounds the search for needless hiding: trials times entries
-_RECONSIDERED_TRIALS = 40
-
-
-def is_small(counts: Ints, min_count: int) -> Mask:
-    """Tell the counts that may not be shown. Zero may be."""
-    return (counts > 0) & (counts < min_count)
+# Up to so many counts, about 30 districts, all start hidden and each is shown if it can be. That
+# would be slow with more, where a cover is grown from the small counts and then trimmed.
+_JUDGED_IN_TURN = 500
+_TRIAL_ENTRIES = 200_000  # bounds that trimming: trials times entries
 
 
 def suppress(ledger: Ledger, min_count: int) -> Mask:
@@ -30,10 +29,12 @@ def suppress(ledger: Ledger, min_count: int) -> Mask:
     if not small.any():
         return small
     cover = _Cover(ledger, min_count)
+    if (ledger.hideable & ~small).sum() <= _JUDGED_IN_TURN:
+        return cover.trimmed(ledger.hideable, small, math.inf)
     hidden = small.copy()
     while len(more := cover.next_to_hide(hidden)):
         hidden[more] = True
-    return cover.trimmed(hidden, small)
+    return cover.trimmed(hidden, small, _TRIAL_ENTRIES // len(hidden))
 
 
 class _Cover:
@@ -50,6 +51,7 @@ class _Cover:
             self.tier[entries] = tier
             if len(kinds) > 1 and names.INFLOW not in kinds:  # lose both sides of one ratio
                 self.size[entries] = ledger.values[entries].sum(axis=0)
+        self.tier[_zeros_to_keep(ledger, min_count)] = len(_EXPENDABLE) + 1
 
     def next_to_hide(self, hidden: Mask) -> Ints:
         """Give some entries that should be hidden as well, or none once the table is safe."""
@@ -70,18 +72,29 @@ class _Cover:
         rest = self._by_cost(np.flatnonzero(spare))
         return rest[: 1 + len(rest) // 10]
 
-    def trimmed(self, hidden: Mask, small: Mask) -> Mask:
-        """Show again whatever turns out not to be needed, the most valued first."""
-        extra = self._by_cost(np.flatnonzero(hidden & ~small))[::-1]
-        for entry in extra[: min(_RECONSIDERED_TRIALS, _RECONSIDERED_ENTRIES // len(hidden))]:
-            trial = hidden.copy()
-            trial[entry] = False
-            if not hidden[entry] or len(self._to_fill_remainders(trial)):
+    def trimmed(self, hidden: Mask, small: Mask, trials: float) -> Mask:
+        """Show whatever need not be hidden, the most valued first. A batch that fails is halved."""
+        extra = self._by_cost(np.flatnonzero(hidden & ~small))
+        batches = np.split(extra, np.flatnonzero(np.diff(self.tier[extra])) + 1)
+        while batches and trials:
+            batch = batches.pop()
+            if not len(batch := batch[hidden[batch]]):
                 continue
-            trial &= ~find_pinned(self.ledger, trial).either | self.hopeless
-            if trial[small].all() and not len(self.next_to_hide(trial)):
+            trials -= 1
+            if (trial := self._showing(batch, hidden, small)) is not None:
                 hidden = trial
+            elif len(batch) > 1:
+                batches += np.array_split(batch, 2)
         return hidden
+
+    def _showing(self, entries: Ints, hidden: Mask, small: Mask) -> Mask | None:
+        """Show these entries and all that they give away, unless a small count then follows."""
+        trial = hidden.copy()
+        trial[entries] = False
+        if len(self._to_fill_remainders(trial)):
+            return None
+        trial &= ~find_pinned(self.ledger, trial).either | self.hopeless
+        return trial if trial[small].all() and not len(self.next_to_hide(trial)) else None
 
     def _to_fill_remainders(self, hidden: Mask) -> Ints:
         """Take one more part of each sum whose hidden parts add up to a small count."""
@@ -117,18 +130,32 @@ class _Cover:
         edges, near, far = edges[usable], near[usable], far[usable]
         aims = [tree[near] == tree[far], degree[far] > 0, np.isin(far, one_flow_away)]
         strays = np.select(aims, range(len(aims)), len(aims))
-        return edges[_first_of_each(near, self.tier[edges], strays, self.size[edges])]
+        return np.asarray(edges[_first_of_each(near, self.tier[edges], strays, self.size[edges])])
 
     def _to_offset_status(self, hidden: Mask, spare: Mask) -> Ints:
         """Open the people with no workplace in one more zone, where that costs least."""
         of = self.ledger.of
         zones = np.flatnonzero(spare[of[names.NO_WORKPLACE]])
-        shown = sum(~hidden[of[kind][zones]] for kind in names.COUNTS)
+        shown = np.sum([~hidden[of[kind][zones]] for kind in names.COUNTS], axis=0)
         entries, size = of[names.NO_WORKPLACE][zones], self.size[of[names.RESIDENTS][zones]]
         return entries[np.lexsort((size, shown, self.ledger.values[entries] == 0))[:1]]
 
     def _by_cost(self, entries: Ints) -> Ints:
         return entries[np.lexsort((self.size[entries], self.tier[entries]))]
+
+
+def _zeros_to_keep(ledger: Ledger, min_count: int) -> Ints:
+    """Give the zero inflows and outflows that are hidden only when nothing else will do.
+
+    The others save a ratio: beside no outflow, a small inflow equals work_users - home_users.
+    """
+    users, crossing = (
+        np.array([ledger.of[name] for name in pair])
+        for pair in ((names.HOME, names.WORK), (names.INFLOW, names.OUTFLOW))
+    )
+    has_ratio = (ledger.values[users] >= min_count).all(axis=0)
+    saves_ratio = has_ratio & is_small(ledger.values[crossing].sum(axis=0), min_count)
+    return np.asarray(crossing[(ledger.values[crossing] == 0) & ~saves_ratio])
 
 
 def _first_of_each(groups: Ints, *keys: Ints) -> Ints:

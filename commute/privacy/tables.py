@@ -1,5 +1,7 @@
 """The district and flow tables, once it is settled which counts are hidden."""
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
@@ -18,8 +20,8 @@ from commute.privacy.ledger import (
     WORK,
     Ledger,
     Mask,
+    is_small,
 )
-from commute.privacy.suppress import is_small
 
 # The counts that each further column is made from. An unlisted column needs them all.
 _MADE_FROM = {
@@ -65,7 +67,7 @@ def district_table(
 
 
 def _any_of(unseen: dict[str, Mask], counts: tuple[str, ...]) -> Mask:
-    return np.logical_or.reduce([np.zeros_like(unseen[HOME]), *(unseen[name] for name in counts)])
+    return reduce(np.logical_or, (unseen[name] for name in counts), np.zeros_like(unseen[HOME]))
 
 
 def _hide_distances(

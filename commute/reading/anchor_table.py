@@ -141,7 +141,7 @@ def _implied(home: Floats, work: Floats) -> Ints:
     """A workplace at home is no workplace, and someone with only a workplace commutes in."""
     has_home, has_work = ~np.isnan(home[:, 0]), ~np.isnan(work[:, 0]) & (work != home).any(axis=1)
     kinds = (Status.TOO_LITTLE_DATA, Status.INBOUND, Status.NO_WORKPLACE, Status.COMMUTER)
-    return np.array([STATUSES.index(kind) for kind in kinds])[2 * has_home + has_work]
+    return np.asarray(np.take([STATUSES.index(kind) for kind in kinds], 2 * has_home + has_work))
 
 
 def _stated(words: pl.Series, home: Floats, work: Floats, name: str) -> Ints:

@@ -1,5 +1,7 @@
 """Bring district outlines to WGS-84, from the file's own CRS and the config's datum."""
 
+from functools import partial
+
 import numpy as np
 import pyproj
 import shapely
@@ -38,9 +40,7 @@ def in_wgs84(
         )
     if datum in ("gcj02", "bd09"):
         polygons = shapely.segmentize(polygons, _piece(polygons, PIECE_DEGREES))
-        return np.asarray(
-            shapely.transform(polygons, lambda xy: np.column_stack(to_wgs84(*xy.T, datum)))
-        )
+        polygons = shapely.transform(polygons, partial(to_wgs84, datum=datum), interleaved=False)
     return polygons
 
 
@@ -84,8 +84,8 @@ def _source_crs(
 
 def _agree(one: pyproj.CRS, other: pyproj.CRS, bounds: Floats) -> bool:
     """Compare by effect, since a .prj spells a CRS in words of its own."""
-    corners = [_to_degrees(crs).transform(*bounds[:2]) for crs in (one, other)]
-    return bool(np.allclose(*corners, rtol=0, atol=SAME_CRS_DEGREES))
+    here, there = (_to_degrees(crs).transform(*bounds[:2]) for crs in (one, other))
+    return bool(np.allclose(here, there, rtol=0, atol=SAME_CRS_DEGREES))
 
 
 def _mostly_in_mainland_china(polygons: Geometries) -> bool:

@@ -1,6 +1,7 @@
 """Read the districts: one valid WGS-84 polygon for each name or code."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -46,7 +47,7 @@ def read_zones(districts: Districts, crs: str | None = None) -> tuple[Zones, lis
 
 
 def _rows(districts: Districts) -> gpd.GeoDataFrame:
-    source = districts.path
+    source: Any = districts.path
     if not is_frame(source):
         source = read_polygon_file(source, districts.layer, districts.encoding)
     if not isinstance(source, gpd.GeoDataFrame) or source.active_geometry_name not in source:

@@ -72,13 +72,13 @@ def worked_out(districts, od, summary):
         *((rows[:-1].sum(axis=0), city[name]) for name, rows in columns.items() if name in city),
     ]
     unknown = {("no_workplace", place): stay[i] for i, place in enumerate(places[:-1])}
-    at_least_one = []
+    at_least_one = []  # a zero is printed, unless it is an inflow or outflow
     for name, rows in columns.items():
         for place, row, value in zip(places, rows, districts[name], strict=False):
             known.append((row, value))
             if pd.isna(value):
                 unknown[name, place] = row
-                at_least_one.append((row, 1, np.inf))
+                at_least_one.append((row, int(not name.endswith("flow")), np.inf))
     listed = {(home, work): n for home, work, n in od.iloc[:, :3].itertuples(index=False)}
     for i, home in enumerate(places):
         absent = [j for j, work in enumerate(places) if (home, work) not in listed]

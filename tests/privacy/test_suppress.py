@@ -13,6 +13,14 @@ BUSY = {
 STAY = {"A": 50, "B": 40, "C": 30, "D": 25}
 
 
+@pytest.fixture(params=["few zones", "many zones"])
+def either_search(request, monkeypatch):
+    """Try the search meant for many zones on towns small enough to be solved, too."""
+    if request.param == "many zones":
+        monkeypatch.setattr("commute.privacy.suppress._JUDGED_IN_TURN", 0)
+        monkeypatch.setattr("commute.privacy.ledger._FEW_ZONES", 0)
+
+
 def hidden_cells(study):
     table = study.districts.set_index("district")[COUNTS + FLOWS]
     return {name: "".join(table.index[table[name].isna()]) for name in table if table[name].hasnans}
@@ -44,11 +52,12 @@ def test_nothing_is_hidden_when_nothing_is_small(town):
     assert {h + w: n for h, w, n in study.od.iloc[:, :3].to_numpy()} == BUSY
 
 
-def test_a_small_flow_costs_three_more_flows_and_nothing_else(town, find_leaks):
+def test_a_small_flow_costs_only_the_smallest_flows_that_cover_it(town, find_leaks):
     study = town(4, BUSY | {"AB": 3}, STAY)
     assert hidden_cells(study) == {}
-    pooled = study.od["work_district"] == "other"
-    assert (len(study.od[~pooled]), pooled.sum()) == (12, 2)
+    # The column of B needs CB (27) at least, and the smaller flows suffice to close a cycle on it.
+    shown = set(study.od["home_district"] + study.od["work_district"])
+    assert set(BUSY) - shown == {"AB", "AC", "BA", "BC", "CA", "CB"}
     assert study.od["commuters"].sum() == sum((BUSY | {"AB": 3}).values())
     assert not find_leaks(study.districts, study.od, study.summary)
 
@@ -77,6 +86,23 @@ def test_a_small_inflow_keeps_both_ratios(town, find_leaks):
     assert not find_leaks(study.districts, study.od, study.summary)
 
 
+def test_a_small_inflow_beside_no_outflow_keeps_both_ratios(town, find_leaks):
+    flows = BUSY | {"EE": 80, "AE": 4}
+    study = town(5, flows, STAY | {"E": 30})
+    assert study.districts[COUNTS].notna().all(axis=None)
+    assert study.districts.loc[4, FLOWS].isna().all()
+    assert not find_leaks(study.districts, study.od, study.summary)
+    study.districts.loc[4, "outflow"] = 0
+    assert find_leaks(study.districts, study.od, study.summary)["inflow", "E"] == 4
+
+
+def test_the_only_inflow_of_a_town_is_not_given_away_by_the_zeros_beside_it(town, find_leaks):
+    study = town(3, {"AA": 50, "BB": 40, "CC": 30, "xC": 1}, {"A": 20, "B": 20, "C": 20})
+    assert study.summary["people"]["outside"]["home"] == 1
+    assert study.districts[COUNTS].notna().all(axis=None)
+    assert not find_leaks(study.districts, study.od, study.summary)
+
+
 def test_few_people_with_no_workplace_cannot_be_found_by_subtraction(town, find_leaks):
     study = town(4, BUSY, STAY | {"D": 2})
     assert "D" in hidden_cells(study)["resident_commuters"]
@@ -94,12 +120,14 @@ def test_few_people_with_no_workplace_cannot_be_found_by_subtraction(town, find_
     ],
     ids=["one flow from outside", "no other cover", "all who stay in one district", "two of one"],
 )
+@pytest.mark.usefixtures("either_search")
 def test_awkward_towns(town, find_leaks, flows, stay):
     study = town(4, flows, stay)
     assert not find_leaks(study.districts, study.od, study.summary)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.usefixtures("either_search")
 def test_no_hidden_count_of_a_random_town_can_be_solved_for(town, find_leaks, seed):
     rng = np.random.default_rng(seed)
     places, size = "ABCDx", np.exp(rng.uniform(1.5, 6, 5))
