@@ -61,7 +61,7 @@ def _describe(
     samples = take_samples(tracks, rules)
     sites = find_sites(samples, rules)
     place = pool_sites(samples, sites, rules)
-    visits = schedule(samples, place[sites.of_sample], timetable)
+    visits = schedule(samples, place.take(sites.of_sample), timetable)
     seen_h, hours = hours_by_part(visits, rules)
     held_h, night_samples = hours_held(visits, timetable), samples_by_night(visits, sites)
     by_day = attendance(visits, Part.WORK, timetable, rules)

@@ -11,16 +11,17 @@ from commute.windows import HOUR_S
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Places = NDArray[np.int8]
 
 ELSEWHERE = -1
 
-# The columns of the table of one person's places, as it grows.
-_X, _Y, _WEIGHT, _WEIGHT_AROUND, _LINKS = range(5)
+# The columns of the table of one person's places, as it grows. _AROUND is the time near each.
+_X, _Y, _WEIGHT, _AROUND, _LINKS = range(5)
 # The columns of the table of links, and the end of a chain of them.
 _TO, _NEXT, _END = 0, 1, -1
 
 
-def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
+def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Places:
     """Give each site's place, numbered from 0 for each person, or ELSEWHERE past the last one.
 
     A site's links are the samples just before and after its own. Sites are taken busiest first,
@@ -32,7 +33,7 @@ def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
     gap_s = int(rules.link_gap_h * HOUR_S)
     _link(samples.starts, samples.seconds, sites.of_sample, gap_s, n_links, newest, links)
 
-    place = np.full(len(sites.person), ELSEWHERE)
+    place = np.full(len(sites.person), ELSEWHERE, np.int8)
     table = np.zeros((int(rules.max_places), 5))
     reach = (float(rules.near_m), float(rules.far_m))
     shares = (float(rules.near_share), float(rules.far_share), float(rules.doubtful_links))
@@ -46,8 +47,8 @@ def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Ints:
 @kernel
 def _link(
     starts: Ints,
-    seconds: Ints,
-    site: Ints,
+    seconds: NDArray[np.uint32],
+    site: NDArray[np.int32],
     gap_s: int,
     n_links: Ints,
     newest: Ints,
@@ -76,8 +77,13 @@ def _pool(
     reach: tuple[float, float],
     shares: tuple[float, float, float],
     table: Floats,
-    place: Ints,
+    place: Places,
 ) -> None:
+    """A near site joins unless its links tell against it, and a far one only if they tell for it.
+
+    Were all the sites around one place, links would lead to each by its share of their time.
+    """
+    (near_m, far_m), (near_share, far_share, doubtful) = reach, shares
     for person in range(len(starts) - 1):
         n_places, end = 0, starts[person + 1]
         for site in range(starts[person], end):
@@ -86,44 +92,24 @@ def _pool(
                 if place[links[link, _TO]] != ELSEWHERE:
                     table[place[links[link, _TO]], _LINKS] += 1
                 link = links[link, _NEXT]
-            p = _place_to_join(table, n_places, x[site], y[site], n_links[site], reach, shares)
+            p, most = ELSEWHERE, -1.0
+            for q in range(n_places):
+                square_m2 = (x[site] - table[q, _X]) ** 2 + (y[site] - table[q, _Y]) ** 2
+                found, table[q, _LINKS] = table[q, _LINKS], 0
+                if square_m2 <= near_m**2:
+                    by_chance = n_links[site] * min(1.0, table[q, _WEIGHT] / table[q, _AROUND])
+                    joins = found + doubtful >= near_share * by_chance
+                else:
+                    joins = (square_m2 <= far_m**2) & (found - doubtful > far_share * n_links[site])
+                if joins and found > most:
+                    p, most = q, found
             if p == ELSEWHERE and n_places < len(table):
                 p, n_places = n_places, n_places + 1
                 table[p, _X], table[p, _Y] = x[site], y[site]
-                table[p, _WEIGHT] = table[p, _WEIGHT_AROUND] = 0
+                table[p, _WEIGHT] = table[p, _AROUND] = 0
                 for other in range(site, end):
-                    near = (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= reach[0] ** 2
-                    table[p, _WEIGHT_AROUND] += weight_s[other] * near
+                    near = (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= near_m**2
+                    table[p, _AROUND] += weight_s[other] * near
             if p != ELSEWHERE:
                 place[site] = p
                 table[p, _WEIGHT] += weight_s[site]
-
-
-@kernel
-def _place_to_join(
-    table: Floats,
-    n_places: int,
-    x: float,
-    y: float,
-    n_links: int,
-    reach: tuple[float, float],
-    shares: tuple[float, float, float],
-) -> int:
-    """A near site joins unless its links tell against it, and a far one only if they tell for it.
-
-    Were all the sites around one place, links would lead to each by its share of their time.
-    The tally of links is left clear for the next site.
-    """
-    (near_m, far_m), (near_share, far_share, doubtful) = reach, shares
-    chosen, most = ELSEWHERE, -1.0
-    for p in range(n_places):
-        square_m2, found = (x - table[p, _X]) ** 2 + (y - table[p, _Y]) ** 2, table[p, _LINKS]
-        table[p, _LINKS] = 0
-        if square_m2 <= near_m**2:
-            by_chance = n_links * min(1.0, table[p, _WEIGHT] / table[p, _WEIGHT_AROUND])
-            joins = found + doubtful >= near_share * by_chance
-        else:
-            joins = square_m2 <= far_m**2 and found - doubtful > far_share * n_links
-        if joins and found > most:
-            chosen, most = p, found
-    return chosen

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.anchors.places import ELSEWHERE
+from commute.anchors.places import ELSEWHERE, Places
 from commute.anchors.rules import Rules
 from commute.anchors.sites import Sites
 from commute.rows import MICRODEGREES
@@ -21,7 +21,7 @@ class Position(NamedTuple):
 
 def position(
     sites: Sites,
-    place: NDArray[np.int64],
+    place: Places,
     chosen: NDArray[np.int64],
     rules: Rules,
     by_night: NDArray[np.int64] | None = None,

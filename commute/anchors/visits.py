@@ -1,11 +1,13 @@
 """How each person uses each of their places: the hours by part of the week, and the days."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from commute.anchors.kernel import kernel
+from commute.anchors.places import Places
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
@@ -23,7 +25,7 @@ class Visits(NamedTuple):
     """Samples, each with its place and with its day and part in the timetable."""
 
     starts: Ints
-    place: Ints
+    place: Places
     weight_s: NDArray[np.int32]
     day: NDArray[np.int32]
     part: NDArray[np.uint8]
@@ -36,9 +38,9 @@ class Attendance(NamedTuple):
     regular: NDArray[np.bool_]
 
 
-def schedule(samples: Samples, place: Ints, timetable: Timetable) -> Visits:
+def schedule(samples: Samples, place: Places, timetable: Timetable) -> Visits:
     """Set each sample, with its place, in the timetable."""
-    minute = ((samples.seconds - timetable.start_s) // MINUTE_S).astype(np.int32)
+    minute = (samples.seconds // MINUTE_S).view(np.int32) - timetable.start_s // MINUTE_S
     day = minute // (DAY_S // MINUTE_S)
     part = timetable.part[timetable.working].take(minute)
     return Visits(samples.starts, place, samples.weight_s, day, part)
@@ -74,14 +76,25 @@ def attendance(visits: Visits, window: Part, timetable: Timetable, rules: Rules)
     log = np.zeros((n_places, len(working_day)), np.int64)
     limits = (float(rules.attended_share), float(rules.shift_h * HOUR_S), float(span))
     _attend(*visits, int(window), working_day, limits, table, log, days, most)
-    possible = min(span, max(1, working_day[-1]))
-    return Attendance(days, most >= min(possible, 1 + rules.regular_share * possible))
+    return Attendance(days, most >= regular_days(int(working_day[-1]), rules))
+
+
+def regular_days(working_days: int, rules: Rules) -> int:
+    """Give the days on which a workplace is attended within one span, at the least.
+
+    Never over half of them, rounded up, since anybody may be off for a day.
+
+    >>> [regular_days(working_days, Rules()) for working_days in (1, 2, 3, 5, 10, 20, 250)]
+    [1, 1, 2, 2, 3, 4, 4]
+    """
+    possible = min(int(rules.span_days), max(1, working_days))
+    return math.ceil(min(possible / 2, 1 + rules.regular_share * possible))
 
 
 @kernel
 def _add_time(
     starts: Ints,
-    place: Ints,
+    place: Places,
     weight_s: NDArray[np.int32],
     part: NDArray[np.uint8],
     seconds: NDArray[np.int32],
@@ -94,7 +107,7 @@ def _add_time(
 @kernel
 def _attend(
     starts: Ints,
-    place: Ints,
+    place: Places,
     weight_s: NDArray[np.int32],
     day: NDArray[np.int32],
     part: NDArray[np.uint8],

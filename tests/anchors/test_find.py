@@ -47,6 +47,12 @@ def test_two_days_out_in_a_fortnight_are_no_job(diary):
     assert diary.judge(diary.rows(*[OFFICE, *[HOME] * 6] * 2)) == AT_HOME
 
 
+def test_one_day_off_in_two_working_days_loses_no_job(diary):
+    thursday = dt.date(2018, 3, 8)
+    assert diary.judge(diary.rows(OFFICE, HOME, HOME), first=thursday) == COMMUTER
+    assert diary.judge(diary.rows(OFFICE, HOME, HOME)) == AT_HOME  # one in three is a day out
+
+
 def test_a_daily_errand_is_no_job_and_does_not_move_home(diary):
     assert diary.judge(diary.weeks("H" * 10 + "EE" + "H" * 12)) == AT_HOME
 
@@ -124,6 +130,13 @@ def test_too_little_data(diary, days):
 def test_a_meter_is_set_aside_from_21_days_on(diary, day):
     assert diary.judge(diary.rows(*[day] * 21), n_days=28) == ("stationary_device", None, None)
     assert diary.judge(diary.rows(*[day] * 20), n_days=28)[0] != "stationary_device"
+
+
+@pytest.mark.parametrize("scatter", [0.0001, 0.0003, 0.001])
+def test_a_meter_with_gps_scatter(diary, scatter):
+    rng = np.random.default_rng(5)
+    life = [(hour, *rng.normal(at, scatter)) for hour, *at in diary.rows(*[HOME] * 28)]
+    assert diary.judge(life) == ("stationary_device", None, None)
 
 
 @pytest.mark.parametrize("outing", ["X", "N"])
