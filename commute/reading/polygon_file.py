@@ -1,6 +1,8 @@
 """Open a file of polygons, in whatever format and text encoding it was saved."""
 
+import codecs
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -8,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 import geopandas as gpd
-import pandas as pd
 import pyogrio
 
 from commute import limits
@@ -20,6 +21,7 @@ JSON = (".geojson", ".json", ".topojson")
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _MAIN_FILES = (*JSON, ".shp", ".gpkg")
 _BYTES_AS_TEXT = "ISO-8859-1"  # gives every byte a character of its own
+_COORDINATES = re.compile(rb"[-\d.,\[\]\s]{20,}")  # would drown the names
 
 Contents = dict[PurePath, Callable[[], bytes]]  # how to get the bytes of each file
 
@@ -60,10 +62,7 @@ def _gdal(path: Path) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
-        raise InputError(
-            f"{path}: cannot be read as GeoJSON, a GeoPackage or a Shapefile; it may be cut off. "
-            "Export the districts again in one of these formats."
-        ) from None
+        raise _unreadable(path) from None
     except UnicodeError:
         raise InputError(
             f"{path}: the names are not in the expected encoding. "
@@ -100,24 +99,10 @@ def _read_one(
         return _read_shapefile(path, parts, encoding)
     data = contents[file]()
     if not data.startswith((b"SQLite", b"fgb")):
-        data = data.decode(encoding or _json_encoding(data)).lstrip("\ufeff \t\r\n").encode()
+        if not (encoding := encoding or encoding_of(_COORDINATES.sub(b" ", data))):
+            raise _unreadable(path)
+        data = data.decode(encoding).lstrip("\ufeff \t\r\n").encode()
     return _read_layer(path, data, layer)
-
-
-def _json_encoding(data: bytes) -> str:
-    return _encoding(data) if b"\0" in data[:4] else _encoding(_as_prose(data.split(b'"')))
-
-
-def _as_prose(texts: list[bytes]) -> bytes:
-    """Set the names in sentences: bare names, or names among digits, are often misjudged."""
-    names = sorted({text for text in texts if not text.isascii()}) or [b""]
-    return b"".join(b"The district is called %s on the map.\n" % name for name in names)
-
-
-def _encoding(text: bytes) -> str:
-    if (found := encoding_of(text)) is None:
-        raise UnicodeError
-    return found
 
 
 def _read_shapefile(path: Path, parts: dict[str, bytes], encoding: str | None) -> gpd.GeoDataFrame:
@@ -127,30 +112,19 @@ def _read_shapefile(path: Path, parts: dict[str, bytes], encoding: str | None) -
             f"{path}: the Shapefile has no {missing[0]} file. Keep its .shp, .shx, .dbf and .prj "
             "together, under one name."
         )
-    stated = encoding is None and bool(parts.get(".cpg", b"").strip())
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for suffix, data in (parts if stated else {**parts, ".cpg": _BYTES_AS_TEXT}).items():
+        for suffix, data in parts.items():
             archive.writestr(f"zones{suffix}", data)
-    table = _read_layer(path, packed.getvalue(), None)
-    return table if stated else _decoded(table, encoding)
+    if not encoding and not parts.get(".cpg", b"").strip():
+        table = _read_layer(path, packed.getvalue(), None, _BYTES_AS_TEXT)
+        encoding = encoding_of(table.drop(columns="geometry").to_csv().encode(_BYTES_AS_TEXT))
+    return _read_layer(path, packed.getvalue(), None, encoding and codecs.lookup(encoding).name)
 
 
-def _decoded(table: gpd.GeoDataFrame, encoding: str | None) -> gpd.GeoDataFrame:
-    texts = [column for column in table if pd.api.types.is_string_dtype(table[column].dtype)]
-    values = [value for column in texts for value in table[column].dropna()]
-    coding = encoding or _encoding(_as_prose([value.encode(_BYTES_AS_TEXT) for value in values]))
-
-    def decode(text: str, errors: str = "strict") -> str:
-        return text.encode(_BYTES_AS_TEXT).decode(coding, errors)
-
-    for column in texts:
-        table[column] = table[column].map(decode, na_action="ignore")
-    # A column's name is cut at ten bytes, perhaps in the middle of a character.
-    return table.rename(columns=lambda name: decode(name, "ignore"))
-
-
-def _read_layer(path: Path, source: Path | bytes, layer: str | None) -> gpd.GeoDataFrame:
+def _read_layer(
+    path: Path, source: Path | bytes, layer: str | None, encoding: str | None = None
+) -> gpd.GeoDataFrame:
     layers = dict(pyogrio.list_layers(source).tolist())
     drawn = [name for name, kind in layers.items() if kind]
     areas = [name for name in drawn if "Point" not in layers[name] and "Line" not in layers[name]]
@@ -162,10 +136,18 @@ def _read_layer(path: Path, source: Path | bytes, layer: str | None) -> gpd.GeoD
         source,
         # By number, since a layer read from bytes may get a new name at each opening.
         layer=list(layers).index(layer if layer in drawn else (areas or drawn)[0]),
+        encoding=encoding,
         max_features=limits.ZONE_ROWS + 1,
         force_2d=True,
         on_invalid="fix",
         datetime_as_string=True,
+    )
+
+
+def _unreadable(path: Path) -> InputError:
+    return InputError(
+        f"{path}: cannot be read as GeoJSON, a GeoPackage or a Shapefile; it may be cut off. "
+        "Export the districts again in one of these formats."
     )
 
 
