@@ -2,13 +2,16 @@
 
 Every commuter of the 2011 census flows between Leeds' 107 zones becomes a simulated phone, at
 the centroid of the home zone by night and of the work zone by day. The study must then give the
-census back. The folder holds `flows.csv`, `centroids.geojson` and `zones.geojson` (UK census,
-by way of ITSLeeds/od).
+census back.
 
-    python pipelines/leeds_census.py FOLDER
+    python pipelines/leeds_census.py DATA
+
+DATA holds `leeds_census`, with `flows.csv`, `centroids.geojson` and `zones.geojson` (UK census, by
+way of ITSLeeds/od). COMMUTE_EVAL_DATA may name it instead. The exit status is 1 on a miss.
 """
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -82,8 +85,11 @@ def compare_flows(flows: pd.DataFrame, holder: pd.Series, od: pd.DataFrame) -> p
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Compare a study with the Leeds census.")
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("data", nargs="?", type=Path, default=os.getenv("COMMUTE_EVAL_DATA", ""))
+    data = parser.parse_args().data
+    folder = data if (data / "flows.csv").exists() else data / "leeds_census"
+    if not (folder / "flows.csv").exists():
+        parser.error("name the folder that holds leeds_census, or set COMMUTE_EVAL_DATA")
     flows = read_flows(folder)
     study = commute.analyse(
         {
