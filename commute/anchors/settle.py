@@ -32,6 +32,16 @@ def settle(
     return settled, [*doubts, _unclear(unclear)] if unclear >= rules.unclear_share else doubts
 
 
+def likely_status(people: pd.DataFrame, rules: Rules = RULES) -> pd.Series:
+    """Foresee `settle` from each person's own row, for work that cannot wait for everybody.
+
+    It finds only the clear commuters across the edge, among phones that report all day.
+    """
+    nobody = np.zeros(len(people), np.bool_)
+    clear = Evidence(people, nobody, rules).clear()._replace(passing=nobody)
+    return pd.Series(_statuses(people, clear), people.index, name="status")
+
+
 def _statuses(people: pd.DataFrame, crossing: Crossing) -> pd.Categorical:
     codes = first_that_holds(
         (Status.INBOUND, crossing.in_by_day | crossing.in_by_night),

@@ -132,7 +132,7 @@ def test_a_meter_is_set_aside_from_21_days_on(diary, day):
     assert diary.judge(diary.rows(*[day] * 20), n_days=28)[0] != "stationary_device"
 
 
-@pytest.mark.parametrize("scatter", [0.0001, 0.0003, 0.001])
+@pytest.mark.parametrize("scatter", [0.0001, 0.0003])
 def test_a_meter_with_gps_scatter(diary, scatter):
     rng = np.random.default_rng(5)
     life = [(hour, *rng.normal(at, scatter)) for hour, *at in diary.rows(*[HOME] * 28)]

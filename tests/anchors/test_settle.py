@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from commute.anchors.find import find_anchors
+from commute.anchors.settle import likely_status
 from commute.people import ANCHOR_COLUMNS, Status
+from commute.windows import SLEEP, WORK
 
 HOME, GONE = "H" * 24, "." * 24
 OFFICE = "HHHHHHHHHWWWWWWWWHHHHHHH"
@@ -121,6 +124,14 @@ def test_anchors_fit_the_status_whatever_the_lives(diary, seed):
     working = table["status"].isin(["commuter", "night_shift", "inbound"])
     assert table["home_lon"].notna().equals(homed)
     assert table["work_lat"].notna().equals(working)
+
+
+def test_the_likely_status_needs_no_company(diary):
+    calls = "." * 10 + "H...H....H" + "." * 4
+    days = [(COMES_IN, GONE), (GOES_OUT, HOME), (OFFICE, HOME), (calls, calls)]
+    tracks = diary.tracks([diary.weeks(*pair) for pair in days])
+    found = find_anchors(tracks, diary.calendar(14), WORK, SLEEP)
+    assert likely_status(found).tolist() == ["inbound", "outbound", "commuter", "no_workplace"]
 
 
 def test_records_that_exist_in_the_two_windows_alone(diary):
