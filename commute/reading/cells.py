@@ -21,6 +21,7 @@ _SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are survey
 class CellTable:
     """The hash of each cell's key, and its WGS-84 position. A key has `parts` numbers."""
 
+    name: str
     keys: NDArray[np.uint64]
     lon: Degrees
     lat: Degrees
@@ -59,6 +60,12 @@ def _tidy(keys: pl.Series) -> pl.Series:
     return keys.str.replace_all(r"\b0+(\w)", "$1")
 
 
+def _ungrouped(codes: pl.Series) -> pl.Series:
+    """Undo a spreadsheet's thousands separators, as in `67,567,924`."""
+    grouped = codes.str.contains(r"^[1-9]\d{0,2}([,.\s’']\d{3})*$|^0$").all()
+    return codes.str.replace_all(r"\D", "") if grouped else codes
+
+
 def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     """Read a cell table. A cell listed at places far apart is left out."""
     name = label(cells.path)
@@ -72,7 +79,7 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     )
     check_positions(x, y, datum, name, finder.section)
     lon, lat = read_positions(x, y, datum)
-    keys = _tidy(_joined([frame[key] for key in cell]))
+    keys = _tidy(_joined([_ungrouped(frame[key]) for key in cell]))
     if keys.str.contains(r"^\d[.-]\d+e\+\d+$").any():
         raise InputError(f"{name}: the cells were rounded by Excel. Export them again as text.")
     listed = pl.DataFrame({"key": keys, "lon": lon, "lat": lat}).drop_nulls().drop_nans()
@@ -83,14 +90,13 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     table = listed.unique().group_by("key").agg(position.median(), spread=spread).sort("key")
     sure = table.filter(pl.col("spread") <= _SAME_SITE_DEGREES)
     parts = int(np.median(table["key"].str.count_matches("-").to_numpy())) + 1
-    found = CellTable(hash_text(sure["key"]), sure["lon"].to_numpy(), sure["lat"].to_numpy(), parts)
     if sure.is_empty():
         raise InputError(
             f"{name}: every cell is listed at several places. Check {finder.section}.cell."
         )
-    return found, [
-        _listed_twice(1 - sure.height / table.height)
-    ] if sure.height < table.height else []
+    lon, lat = sure["lon"].to_numpy(), sure["lat"].to_numpy()
+    doubts = [_listed_twice(1 - sure.height / table.height)] if sure.height < table.height else []
+    return CellTable(name, hash_text(sure["key"]), lon, lat, parts), doubts
 
 
 def _listed_twice(share: float) -> Doubt:

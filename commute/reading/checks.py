@@ -15,6 +15,7 @@ from commute.reading.time_checks import unreadable_times
 from commute.reading.times import NO_TIME
 from commute.reading.triggers import list_triggers
 from commute.reading.values import to_text
+from commute.windows import HOUR_S
 
 _WORTH_SAYING = 0.02  # a larger invalid share is a doubt
 _MOST_HOURS_LOST = 0.5
@@ -25,6 +26,11 @@ ASSUMED_DATUM = Doubt(
     "The coordinates were taken to be WGS-84. In mainland China they are often GCJ-02, about "
     "500 m away: set records.datum.",
     "坐标按 WGS-84 处理。中国大陆的数据常为 GCJ-02，两者相差约 500 米，请设置 records.datum。",
+)
+COARSE_POSITIONS = Doubt(
+    "The coordinates have at most two decimals, which is about 1 km. If a spreadsheet rounded "
+    "them, export the original again.",
+    "坐标最多只有两位小数，精度约 1 公里。如果是被表格软件舍入的，请重新导出原始数据。",
 )
 _NO_TRIGGER = Doubt(
     "Records with no trigger column were all used, those caused by calls and data use included.",
@@ -42,12 +48,14 @@ _FAULTS = {
     "unknown_cell": ("have a cell that is not in the cell table", "小区不在基站表中"),
 }
 _REMEDIES = {
-    "malformed": "Put quotes around values that hold the separator, such as decimal commas.",
+    "malformed": "Put quotes around values that hold the separator, such as decimal commas, and "
+    "see that the header names every column.",
     "no_user": "Check records.columns.user.",
     "bad_time": "Check records.time_format. A stay must end after it starts, and within "
     f"{limits.STAY_DAYS} days.",
     "bad_position": "Check records.columns.lon and lat, and records.datum.",
-    "unknown_cell": "Check records.cells, and that records.columns.cell has the same parts.",
+    "unknown_cell": "Check that records.columns.cell and records.cells.columns.cell name the same "
+    "parts, such as LAC and CI.",
 }
 
 
@@ -60,6 +68,13 @@ class Input(NamedTuple):
     def trial(self) -> Batch:
         """Convert the sample."""
         return next(self.converter.convert(self.table.sample, self.table.name))
+
+    def estimated_rows(self) -> int:
+        """Estimate the internal rows, of which a stay makes several."""
+        filler = self.trial().rows.filler if self.converter.layout.end else None
+        if filler is None or not len(filler):
+            return self.table.rows
+        return round(self.table.rows / (1 - float(filler.mean())))
 
     def is_naive(self, city: str) -> bool:
         """Tell whether times were taken to be on the city's clock for want of an offset."""
@@ -88,6 +103,8 @@ def too_many_invalid(tally: Tally, inputs: Sequence[Input], of_what: str) -> Inp
     worst = max(shares, key=shares.__getitem__)
     table, converter = max(inputs, key=lambda each: each.trial().tally.invalid().get(worst, 0))
     remedy = _REMEDIES[worst]
+    if worst == "unknown_cell" and converter.cells:
+        remedy = f"The cell table is {converter.cells.name}. {remedy}"
     times = take(table.sample, converter.layout.time)
     unread = pl.Series(converter.clock.seconds(times) == NO_TIME)
     if worst == "bad_time" and unread.sum() > table.sample.height / 100:
@@ -110,11 +127,8 @@ def check_pass(tally: Tally, inputs: Sequence[Input], records: Records) -> list[
     invalid = round(sum(shares.values()), 12)
     if invalid > records.max_invalid or invalid == 1:
         raise too_many_invalid(tally, inputs, "the records")
-    if 0 < tally.latest_s < 24 * 60 and tally.read >= ENOUGH_ROWS and not records.time_format:
-        raise InputError(
-            f"{name}: read as hours, minutes and seconds, every time falls before 00:24. If the "
-            'times have no seconds, set records.time_format, such as "%Y%m%d %H%M".'
-        )
+    if tally.read >= ENOUGH_ROWS:
+        _check_times_of_day(tally, inputs[0])
     doubts = _check_hours_lost(tally.hours_lost(), name, chosen=bool(records.passive))
     if invalid > _WORTH_SAYING:
         doubts.append(_invalid_doubt(shares))
@@ -123,6 +137,27 @@ def check_pass(tally: Tally, inputs: Sequence[Input], records: Records) -> list[
     if tally.read in (_EXCEL_ROWS - 1, _EXCEL_ROWS):
         doubts.append(_EXCEL_FULL)
     return doubts
+
+
+def _check_times_of_day(tally: Tally, first: Input) -> None:
+    """Stop at times that can all be read, but have lost a part."""
+    name, two_columns = first.table.name, len(first.converter.layout.time) == 2
+    if two_columns and 0 < tally.latest_s < 24 * 60:
+        form = "%H" if tally.latest_s < 24 else "%H%M"
+        raise InputError(
+            f"{name}: read as hours, minutes and seconds, every time falls before 00:24. If the "
+            f'times are shorter, set records.time_format, such as "%Y%m%d {form}".'
+        )
+    if not tally.latest_s:
+        raise InputError(
+            f"{name}: every time is midnight, so the column holds dates alone. Set "
+            "records.columns.time to one with a time of day, or to [date, time]."
+        )
+    if (tally.earliest_s // HOUR_S, tally.latest_s // HOUR_S) == (1, 12):
+        raise InputError(
+            f"{name}: every time falls between 01:00 and 12:59, as on a 12-hour clock that has "
+            "lost its AM and PM. Export the times again on a 24-hour clock."
+        )
 
 
 def _check_hours_lost(lost: float, name: str, *, chosen: bool) -> list[Doubt]:

@@ -20,7 +20,7 @@ _NAMES = {
         | stime starttime start startedat begintime 开始时间 起始时间 进入时间
         | eventtime recordtime trackedat stamp ts unixtime epoch localtime timestampms
         proceduretime procedurestarttime 信令时间 记录时间 发生时间 定位时间 采集时间 上报时间 时刻
-        | utctime timeutc timestamputc datetimeutc | t""",
+        | utctime timeutc timestamputc datetimeutc | t | hour 小时""",
     "date": "date 日期 | day dt dayid statdate",
     "end": "etime endtime end finishedat stoptime 结束时间 离开时间 终止时间",
     "lon": """lon lng long longitude 经度 | 基站经度 小区经度 celllon celllng celllongitude towerlon

@@ -72,13 +72,16 @@ class Converter:
         dropped = self._count_faults(frame, np.flatnonzero(~sound), faults, passive, name)
         dropped["not_passive"] += int(np.count_nonzero(sound)) - len(wanted)
         dropped["unknown_cell" if self.cells else "bad_position"] = len(wanted) - len(kept)
+        seconds = starts.astype(np.uint32)
+        of_day = _time_of_day(seconds if sound.all() else seconds.compress(sound))
         tally = Tally(
             len(kept) + sum(dropped.values()),
             {reason: count for reason, count in dropped.items() if count},
-            *self._working_hours(user, starts, sound, passive),
-            int((starts[sound] % DAY_S).max(initial=0)) if self.layout.time[1:] else 0,
+            *self._working_hours(user, seconds, sound, passive),
+            int(of_day.min(initial=DAY_S)),
+            int(of_day.max(initial=0)),
         )
-        rows = Rows(user[kept], starts[kept].astype(np.uint32), _micro(lon), _micro(lat))
+        rows = Rows(user[kept], seconds[kept], _micro(lon), _micro(lat))
         names = None
         if self.keep_ids:
             names = pl.DataFrame({"user": rows.user, "user_id": ids.gather(kept)}).unique("user")
@@ -160,13 +163,13 @@ class Converter:
         return header
 
     def _working_hours(
-        self, user: Sketch, seconds: Seconds, sound: Mask, passive: Mask
+        self, user: Sketch, seconds: NDArray[np.uint32], sound: Mask, passive: Mask
     ) -> tuple[Sketch, Sketch]:
         """Sketch the pairs of a person and a working hour, with and without the trigger filter."""
         if not self.layout.trigger:
             return Tally().hours, Tally().hours
-        clock = seconds.astype(np.uint32) - np.uint32(self.work.start_s)
-        rows = np.flatnonzero(sound & (clock - clock // DAY_S * DAY_S < self.work.length_s))
+        at_work = _time_of_day(seconds - np.uint32(self.work.start_s)) < self.work.length_s
+        rows = np.flatnonzero(sound & at_work)
         keys = (user[rows] ^ (seconds[rows] // HOUR_S).astype(np.uint64) * _MIX) * _MIX
         return sketch(keys), sketch(keys.compress(passive[rows]))
 
@@ -180,6 +183,11 @@ def _has_excess(frame: pl.DataFrame) -> Mask:
     if EXCESS not in frame.columns or frame[EXCESS].null_count() == frame.height:
         return np.zeros(frame.height, bool)
     return (to_text(frame[EXCESS]).fill_null("") != "").to_numpy()
+
+
+def _time_of_day(seconds: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    day = np.uint32(DAY_S)
+    return seconds - seconds // day * day  # NumPy divides several times as fast as it takes a rest
 
 
 def _micro(degrees: Degrees) -> NDArray[np.int32]:

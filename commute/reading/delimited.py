@@ -72,6 +72,15 @@ def _mend_quotes(block: bytes, separator: str, *, keep_lines: bool = False) -> b
     return re.sub(field, mend, block)
 
 
+def _without_formulas(block: bytes, separator: str) -> bytes:
+    """Unwrap `="0047"`, which exports write so that Excel keeps the digits."""
+    if b'"' not in block or b"=" not in block:
+        return block
+    for edge in (separator.encode(), b"\n"):
+        block = block.replace(edge + b'="', edge + b'"')
+    return block[1:] if block.startswith(b'="') else block
+
+
 def below(block: bytes, lines: int) -> bytes:
     """Drop the first lines of a block."""
     return b"".join(block.split(b"\n", lines)[lines:]) if lines else block
@@ -79,6 +88,7 @@ def below(block: bytes, lines: int) -> bytes:
 
 def parse(block: bytes, dialect: Dialect, name: object) -> pl.DataFrame:
     """Read lines into columns of text, one row a line. Bytes that are not UTF-8 become U+FFFD."""
+    block = _without_formulas(block, dialect.separator)
     with suppress(pl.exceptions.PolarsError):
         return _read_lines(block, dialect, None, (), "utf8-lossy")
     try:
@@ -95,6 +105,7 @@ def parse_records(
 
     Where the block is tidy, the columns in `numbers` come as floats, which is much quicker.
     """
+    block = _without_formulas(block, dialect.separator)
     for floats in (numbers, ()) if numbers else ((),):
         with suppress(pl.exceptions.PolarsError):
             frame = _read_lines(block, dialect, columns, floats, "utf8")

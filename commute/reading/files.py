@@ -10,18 +10,30 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal
 from urllib.parse import unquote
 
 from commute import limits
 from commute.errors import InputError
+from commute.writing.folder import STATE
 
 Kind = Literal["text", "packed", "parquet", "workbook"]
 
-_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh9": "bz2", b"\xfd7zXZ": "xz"}
-_UNREAD = (b"Rar!", b"7z\xbc\xaf", b"ORC\x0a", b"%PDF", b"SQLite format", b"ARROW1")
+_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz"}
+_CODECS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
+_UNREAD = (
+    b"Rar!",
+    b"7z\xbc\xaf",
+    b"ORC\x0a",
+    b"%PDF",
+    b"SQLite format",
+    b"ARROW1",
+    b'{"',
+    b"[{",
+    b"<?xml",
+)
 _NOT_TABLES = re.compile(
     r"^(readme|licen[cs]e)\b|^(thumbs\.db|desktop\.ini)$|\.(md|pdf|docx?|html|png|jpg|ya?ml|json"
     r"|geojson|gpkg|shp|shx|dbf|prj|cpg|crc|md5|sha\d*|ok|done|py|sh|sql)$",
@@ -95,7 +107,14 @@ def _matches(path: Path) -> list[Path]:
         for deep in (pattern, f"{pattern}/**")
         for name in glob.glob(deep, root_dir=root, recursive=True)  # noqa: PTH207 (follows links)
     ]
-    return [root / name for name in names if _is_table(name) and not (root / name).is_dir()]
+    outputs = cache(lambda folder: (root / folder / STATE).is_dir())
+    return [
+        root / name
+        for name in names
+        if _is_table(name)
+        and not any(map(outputs, PurePath(name).parents[:-1]))  # an earlier run's own tables
+        and not (root / name).is_dir()
+    ]
 
 
 def _is_table(name: str) -> bool:

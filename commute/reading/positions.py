@@ -15,10 +15,16 @@ def _on_earth(lon: Degrees, lat: Degrees) -> NDArray[np.bool_]:
     return (np.abs(lon) <= 180) & (np.abs(lat) <= 90)
 
 
+def _is_given(lon: Degrees, lat: Degrees) -> NDArray[np.bool_]:
+    """Operators write (0, 0) or (-1, -1) for an unknown position."""
+    given: NDArray[np.bool_] = (lon != lat) | ((lon != 0) & (lon != -1))
+    return given
+
+
 def read_positions(x: pl.Series, y: pl.Series, datum: str) -> tuple[Degrees, Degrees]:
-    """Convert coordinates. The longitude is NaN where they are unreadable, impossible or (0, 0)."""
+    """Convert coordinates. The longitude is NaN where they are unreadable, impossible or absent."""
     lon, lat = to_numbers(x).to_numpy(), to_numbers(y).to_numpy()
-    valid = (lon != 0) | (lat != 0)
+    valid = _is_given(lon, lat)
     if datum != "wgs84":
         valid &= np.isfinite(lon + lat) if datum.startswith("EPSG") else _on_earth(lon, lat)
         lon, lat = to_wgs84(np.where(valid, lon, 0), np.where(valid, lat, 0), datum)
@@ -29,7 +35,7 @@ def read_positions(x: pl.Series, y: pl.Series, datum: str) -> tuple[Degrees, Deg
 def check_positions(x: pl.Series, y: pl.Series, datum: str, name: object, section: str) -> None:
     """Stop when most coordinates are swapped, or are not degrees though the datum says so."""
     lon, lat = to_numbers(x).to_numpy(), to_numbers(y).to_numpy()
-    given = np.isfinite(lon) & np.isfinite(lat) & ((lon != 0) | (lat != 0))
+    given = np.isfinite(lon) & np.isfinite(lat) & _is_given(lon, lat)
     lon, lat = lon[given], lat[given]
     if datum.startswith("EPSG") or _on_earth(lon, lat).sum() >= len(lon) / 2:
         return

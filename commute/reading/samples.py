@@ -41,6 +41,12 @@ def check_samples(inputs: Sequence[Input], records: Records) -> tuple[Degrees, D
     return lon, lat
 
 
+def is_coarse(lon: Degrees, lat: Degrees) -> bool:
+    """Tell positions that were rounded to two decimals, where chance cannot explain it."""
+    hundredths = np.unique(lon + 1j * lat) * 100
+    return len(hundredths) >= checks.ENOUGH_ROWS and np.allclose(hundredths, hundredths.round(), 0)
+
+
 def _check_table(table: Table, converter: Converter) -> None:
     layout, sample = converter.layout, table.sample
     check_decoded(sample.select(layout.used()), table.name)
@@ -56,11 +62,16 @@ def _check_table(table: Table, converter: Converter) -> None:
 
 
 def _check_ids(ids: pl.Series, name: str) -> None:
-    """Excel keeps 15 digits of a number, and can write the rest as zeros."""
+    """Stop at ids that have lost digits. Excel keeps 15, and can write the rest as zeros."""
     text = to_text(ids)
     long = text.filter(text.str.contains(r"^[1-9]\d{16,}$")).unique()
     if len(long) >= 5 and long.str.contains(r"^\d{15}0+$").all():
         raise rounded_ids(name)
+    if text.str.contains(r"^\+?\d+\*{3,}\d*$").sum() > len(text) / 2:
+        raise InputError(
+            f"{name}: the ids have digits masked by asterisks, so different people share one. "
+            "Ask the supplier for hashed ids, or set records.columns.user to such a column."
+        )
 
 
 def _check_times(sample: pl.DataFrame, converter: Converter, role: str) -> None:

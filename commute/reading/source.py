@@ -15,7 +15,7 @@ from commute.reading.files import close_archives, find_files
 from commute.reading.headers import plain
 from commute.reading.positions import Degrees
 from commute.reading.runs import Run
-from commute.reading.samples import check_samples
+from commute.reading.samples import check_samples, is_coarse
 from commute.reading.survey import Table, add_constants, survey_files, survey_frame
 from commute.reading.tally import Tally
 from commute.reading.time_checks import settle_clock, zone_in_name
@@ -90,9 +90,11 @@ def open_records(
                 "records.datum to wgs84, gcj02 or bd09."
             )
         doubts.append(checks.ASSUMED_DATUM)
+    if is_coarse(lon, lat):
+        doubts.append(checks.COARSE_POSITIONS)
     return Source(
         pieces=[Piece(run, c, table.constants) for table, c in inputs for run in table.runs],
-        estimated_rows=sum(table.rows for table in tables),
+        estimated_rows=sum(each.estimated_rows() for each in inputs),
         simulated=any(table.simulated for table in tables),
         positions=(lon, lat),
         naive_times=not records.timezone and any(each.is_naive(timezone) for each in inputs),

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from commute.windows import DAY_S
+
 Sketch = NDArray[np.uint64]
 
 SKETCH_SIZE = 4096  # a share estimated from so many keys has a standard error under 0.008
@@ -40,7 +42,8 @@ class Tally:
     # Sketches of the pairs of a person and a working hour, among all records and passive ones.
     hours: Sketch = field(default_factory=_empty, compare=False, repr=False)
     passive_hours: Sketch = field(default_factory=_empty, compare=False, repr=False)
-    # The latest time of day, where that is a column of its own.
+    # The earliest and the latest time of day, on the city's clock.
+    earliest_s: int = field(default=DAY_S, compare=False)
     latest_s: int = field(default=0, compare=False)
 
     def __add__(self, other: Tally) -> Tally:
@@ -49,6 +52,7 @@ class Tally:
             dict(Counter(self.dropped) + Counter(other.dropped)),
             sketch(np.concatenate([self.hours, other.hours])),
             sketch(np.concatenate([self.passive_hours, other.passive_hours])),
+            min(self.earliest_s, other.earliest_s),
             max(self.latest_s, other.latest_s),
         )
 

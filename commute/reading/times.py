@@ -61,7 +61,7 @@ class Clock:
         if clock.dtype == pl.Duration:
             clock = clock.dt.total_nanoseconds().cast(pl.Time, strict=False)
         date, clock = (to_text(part).str.strip_suffix(".0") for part in (date, clock))
-        digits = 4 if (self.time_format or "").endswith("%H%M") else 6
+        digits = {"%H": 2, "%M": 4}.get((self.time_format or "")[-2:], 6)
         return date + " " + clock.str.zfill(digits).zip_with(~clock.str.contains(":"), clock)
 
     def _of_values(self, values: pl.Series) -> pl.Series:
@@ -79,6 +79,8 @@ class Clock:
     def _in_any_format(self, text: pl.Series) -> pl.Series:
         text = to_text(text).str.normalize("NFKC").str.replace_all(r"\s+", " ")
         text = text.str.replace(r"(:\d\d),(\d)", "$1.$2").str.replace("24:00:00", "23:59:60")
+        for word, half in (("上午", "AM"), ("下午", "PM")):
+            text = text.str.replace(rf" ?{word} ?([\d:]+)", f" ${{1}} {half}")
         shapes = text.str.replace_all(r"\d", "0").drop_nulls().unique()
         seconds = self._in_format(text, None)
         for form in sorted({format_of(shape, self.day_first) or "" for shape in shapes} - {""}):

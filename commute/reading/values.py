@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from commute.errors import InputError
 from commute.reading.headers import NULLS
 
-_PADDING = ' \t\r\n"\xa0\u3000\ufeff'
+_PADDING = " \t\r\n\"'\xa0\u3000\ufeff"
 _ROUNDED_ID = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d+\.0$"
 
 
@@ -37,8 +37,11 @@ def from_arrow(table: Any) -> pl.DataFrame:
 
 def to_text(values: pl.Series) -> pl.Series:
     """Give values as text with no padding."""
-    if values.dtype == pl.Binary:
-        return values.bin.encode("hex")
+    if values.dtype == pl.Binary:  # Hive and Impala store text so, and others a raw digest
+        try:
+            values = values.cast(pl.String)
+        except pl.exceptions.ComputeError:
+            return values.bin.encode("hex")
     if values.dtype.is_nested() or values.dtype == pl.Object:
         return pl.Series(values.name, [None] * len(values), pl.String)
     text = values.cast(pl.String)

@@ -12,6 +12,8 @@ from commute.errors import InputError
 from commute.reading.files import File, damaged, reading
 from commute.reading.headers import FIRST_ROWS, Header, find_header, plain
 
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,99}>')
+
 
 def read_sheets(file: File, known: Collection[str]) -> list[tuple[Header, pl.DataFrame]]:
     """Give the visible sheets that hold anything, those with most `known` columns first."""
@@ -35,15 +37,26 @@ def _check_size(file: File) -> None:
     if not zipfile.is_zipfile(file.path):
         return
     with zipfile.ZipFile(file.path) as archive:
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            width = sum((c - 64) * 26**i for i, c in enumerate(corner[1][::-1])) if corner else 0
-            if corner and width * int(corner[2]) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{file}: a sheet spans over {limits.SHEET_CELLS:,} cells, which is the "
-                    "limit. Delete stray cells, or save the table as CSV."
-                )
+        sheets = [name for name in archive.namelist() if "worksheets/" in name]
+        if any(_cells_spanned(archive, name) > limits.SHEET_CELLS for name in sheets):
+            raise InputError(
+                f"{file}: a sheet spans over {limits.SHEET_CELLS:,} cells, which is the limit. "
+                "Delete stray cells, or save the table as CSV."
+            )
+
+
+def _cells_spanned(archive: zipfile.ZipFile, name: str) -> int:
+    """Measure a sheet by its filled cells, since the size that it declares is often wrong."""
+    rows = columns = 0
+    with archive.open(name) as part:
+        text = b""
+        while more := part.read(1 << 22):
+            text = text[-200:] + more
+            cells = _FILLED_CELL.findall(text)
+            rows = max(rows, int(cells[-1][1])) if cells else rows
+            for letters in {letters for letters, _ in cells}:
+                columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(letters[::-1])))
+    return rows * columns
 
 
 def _read_sheet(book: Any, at: int, known: Collection[str]) -> tuple[Header, pl.DataFrame] | None:

@@ -53,7 +53,7 @@ def test_unknown_cells(bench, towers, records):
     text = bench.text(records) + "a,2018-03-01 08:00:00,1,2\na,2018-03-01 08:00:00,,\n"
     bench.same(text, {"unknown_cell": 2}, cells={"path": towers})
     bench.refused(
-        records, "not in the cell table", "records.max_invalid", cells={"path": towers[1:]}
+        records, "not in the cell table", "DataFrame", "max_invalid", cells={"path": towers[1:]}
     )
     assert bench.read(records, cells={"path": towers[1:]}, max_invalid=0.6).rows
 
