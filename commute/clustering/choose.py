@@ -16,8 +16,8 @@ MOST_UNCLEAR_CLUSTERS = 40  # a city has structure at every scale; more than thi
 LEAST_GAIN = 0.05  # over one cluster; hexagons alone gain 0.04 on an even square
 CHANCE_GAIN = 2.5  # × √(k / positions): what k-means gains on a small sample by chance
 TILT = 0.1  # × log k, so that the smaller of two equally good k wins
-TIGHT_PILES = 100  # piles form groups when that cuts k × error this many times,
-PILES_PER_GROUP = 5  # or when the groups lie far apart and average this many piles
+TIGHT_PILES = 100  # piles form groups when that cuts k × error this many times, or they stand apart
+GROUP_POSITIONS = 3  # one or two positions often lie apart by chance
 RESOLUTION = 1e-8  # of the unit square; a spread under this is rounding
 LINE_WIDTH = 1e-6  # of its length; an exact line is taken as this wide, so lengths alone decide
 
@@ -54,13 +54,16 @@ class Scores:
         return self.rough(partition) + TOUCHING_COST * float(np.log(FAR_APART / separation))
 
     def lopsided(self, partition: Partition) -> float:
-        """Score groups with gaps between them, where a light one counts as part of a cluster."""
+        """Score groups with gaps between them, where a light one counts as part of a cluster.
+
+        Groups that stand apart need no gain in area, which a handful of points cannot show.
+        """
         if partition.k > MOST_UNCLEAR_CLUSTERS or _separation(partition) < GAP:
             return np.inf
         shares = partition.weights[partition.weights > 0] / partition.weights.sum()
         unevenness = np.log(partition.k) + (shares * np.log(shares)).sum()
         area = float(self._area(partition) - unevenness - self._one_cluster)
-        return area if area < -LEAST_GAIN else np.inf
+        return area if area < -LEAST_GAIN or _stand_apart(partition) else np.inf
 
     def _axes(self, partition: Partition) -> tuple[float, float]:
         """Give the scatter within clusters along its long axis, and across it."""
@@ -88,7 +91,8 @@ def choose(search: Search, positions: int, hidden: Floats) -> Partition:
             best = _climb(search, found, scores)
         elif scores.lopsided(found := min(ladder, key=scores.lopsided)) < np.inf:
             best = found
-    if _are_piles(positions, search.points.count) and not _groups_piles(best, whole):
+    grouped = TIGHT_PILES * best.k * best.error < whole.error or _stand_apart(best)
+    if _are_piles(positions, search.points.count) and not grouped:
         return search.settle(search.points.xy)
     return best
 
@@ -122,14 +126,12 @@ def _separation(partition: Partition) -> float:
     return float(np.sort(ratios.min(axis=1))[: 2 * a_tenth(partition)].mean())
 
 
+def _stand_apart(partition: Partition) -> bool:
+    """Tell groups that lie far apart, with too many positions in each for that to be chance."""
+    filled = np.bincount(partition.labels, minlength=partition.k).min() >= GROUP_POSITIONS
+    return bool(partition.k > 1 and filled and _separation(partition) >= FAR_APART)
+
+
 def _are_piles(positions: int, count: float) -> bool:
     """Tell a few positions, repeated so often that each is a place and not a draw from one."""
     return positions <= MOST_UNCLEAR_CLUSTERS and count / positions >= max(2, positions / 2)
-
-
-def _groups_piles(partition: Partition, whole: Partition) -> bool:
-    """Tell groups of piles that chance would not give: very tight, or well filled and far apart."""
-    if TIGHT_PILES * partition.k * partition.error < whole.error:
-        return True
-    filled = partition.k > 1 and len(partition.points) >= PILES_PER_GROUP * partition.k
-    return filled and _separation(partition) >= FAR_APART

@@ -8,7 +8,7 @@ from commute.clustering.cells import summarise, unit_square
 from commute.clustering.choose import choose
 from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
-from commute.clustering.noise import DenseArea, NoiseRule, core_radii, disc_share, find_dense
+from commute.clustering.noise import DenseArea, NoiseRule, chance_share, core_radii, find_dense
 from commute.clustering.points import NOISE, Floats, Labels, Mask, Points, sums
 from commute.clustering.search import Search, is_clear
 
@@ -83,9 +83,8 @@ class ImprovedKMeans(KMeansEstimator):
         """Measure the clusters of the dense points. Give the rule, and who may be noise by it."""
         labels = nearest(points.xy, centres)
         radii, sparse = core_radii(points, dense, centres, labels), ~dense
-        # A cluster too light to fill one disc is noise that fell together by chance.
         weights = sums(labels, points.weights * dense, len(centres))
-        light = weights < min(disc_share(points) * points.weights.sum(), weights.max())
+        light = weights < min(chance_share(points) * points.weights.sum(), weights.max())
         if self.n_clusters is None and light.any():
             area = area.without(points[light[labels]].xy)
             centres, radii, sparse = centres[~light], radii[~light], ~area.holds(points.xy)

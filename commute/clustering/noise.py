@@ -17,6 +17,9 @@ SPARSE_DENSITY = 0.3  # of the mean; 10% of uniform noise lies at 0.09
 CHANCE_DEVIATIONS = 4.0  # heavy noise raises that, to this far above its own Poisson mean,
 SPARSE_DENSITY_MOST = 0.6  # but never past this,
 CHANCE_DISC_POINTS = 5.0  # and only where discs are full enough to tell it from an even spread
+CLUMP_POINTS_PER_ROOT = 0.17  # noise may clump into this × √n points,
+CLUMP_POINTS_LEAST = 3.5  # or into three,
+CLUMP_SHARE_MOST = 0.04  # unless they are this share of a small set
 NOISE_RADII = 2.5  # in root mean square radii; 0.2% of a normal cluster lies beyond
 LENIENT_SHARE = 0.04  # where clusters are not distinct, the limit widens to leave this much noise,
 WIDEST_RADII = 25.0  # but never past this
@@ -104,14 +107,15 @@ class NoiseRule:
         return np.asarray(np.sqrt(squared_lengths(xy - self.centres[labels])) / radii[labels])
 
 
-def disc_share(points: Points) -> float:
-    """Give the share of the points that one disc holds at the mean density."""
-    return float(DISC_POINTS_PER_ROOT / np.sqrt(points.count))
+def chance_share(points: Points) -> float:
+    """Give the share of the points under which a cluster is noise that fell together."""
+    handful = min(CLUMP_POINTS_LEAST / points.count, CLUMP_SHARE_MOST)
+    return max(CLUMP_POINTS_PER_ROOT / float(np.sqrt(points.count)), handful)
 
 
 def find_dense(points: Points) -> tuple[DenseArea, Mask]:
     """Count the neighbours in a disc around each point. Give the dense area, and who is in it."""
-    share = max(disc_share(points), DISC_POINTS_LEAST / points.count)
+    share = max(DISC_POINTS_PER_ROOT * np.sqrt(points.count), DISC_POINTS_LEAST) / points.count
     grid = Grid.for_discs(points, share)
     keys, cells = np.unique(grid.keys(points.xy), return_inverse=True)
     counts = sums(cells, points.counts, len(keys))

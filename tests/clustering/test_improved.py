@@ -77,6 +77,7 @@ def test_a_few_piles_are_a_cluster_each(scattered, k):
         ([(3, 4)], [(3, 4)]),
         ([(0, 0), (1, 0), (0, 1), (1, 1)], [(0.5, 0.5)]),
         ([(0, 0), (0, 1), (100, 0), (100, 1)], [(0, 0.5), (100, 0.5)]),
+        ([(1, 2), (1, 4), (1, 0), (10, 2), (10, 4), (10, 0)], [(1, 2), (10, 2)]),
         ([(0, 0), (0, 3), (3, 0), (90, 90), (92, 90)], [(1, 1), (91, 90)]),
     ],
 )
@@ -100,6 +101,17 @@ def test_strays_are_noise_and_pull_no_centre(blobs):
     assert (model.labels_[:-3] == -1).mean() < 0.02
     assert cdist([xy[:200].mean(0), xy[200:].mean(0)], model.cluster_centers_).min(1).max() < 0.05
     assert model.predict([(0, 1), (20, 1), (10, 300)]).tolist() == [*model.labels_[[0, 200]], -1]
+
+
+def test_three_strays_together_are_no_cluster(blobs):
+    labels = ImprovedKMeans().fit_predict(blobs([(0, 0), (20, 0), (9, 40)], [60, 60, 3], 0.5))
+    assert labels.max() == 1
+    assert labels[-3:].tolist() == [-1, -1, -1]
+
+
+def test_six_people_in_a_thousand_are_a_town(blobs):
+    truth = [(0, 0), (30, 0), (0, 30), (90, 90)]
+    assert_finds(blobs(truth, [500, 300, 194, 6]), truth)
 
 
 @pytest.fixture(params=range(6))
