@@ -79,8 +79,12 @@ def _hide_distances(
         zone = people[f"{side}_zone"].to_numpy()
         near, far = (count_by_zone(zone[who], len(table)) for who in (km <= NEAR_KM, km > NEAR_KM))
         measured = near + far
-        for name in (f"{prefix}_mean_km", f"{prefix}_median_km"):
-            columns[name] = table[name].mask(measured < min_count)
+        # The means, each times its count, add up to the city's: an equation in hidden counts.
+        for name, also in (
+            (f"{prefix}_mean_km", unseen[commuters]),
+            (f"{prefix}_median_km", False),
+        ):
+            columns[name] = table[name].mask((measured < min_count) | also)
         # A share's digits give its denominator, and so those who were seen on one side only.
         share = table[name := f"{prefix}_share_within_5km"]
         scale = 10 ** np.floor(np.log10(measured.clip(min=1)))

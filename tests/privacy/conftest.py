@@ -107,6 +107,30 @@ def leaks(districts, od, summary, min_count=10):
     return {k: n for k, n in found.items() if n and (k[0] != "no_workplace" or n < min_count)}
 
 
+def remainders(districts, od, summary):
+    """Subtract the published parts from each published total, as a reader would."""
+    table, people = districts.set_index("district"), summary["people"]
+    flows = od[od["work_district"] != "other"]
+    between = flows[flows["home_district"] != flows["work_district"]]
+    left = [summary["city"]["commuters"] - flows["commuters"].sum()]
+    for side, commuters, crossing in (
+        ("home", "resident_commuters", "outflow"),
+        ("work", "commuter_jobs", "inflow"),
+    ):
+        users = table[f"{side}_users"]
+        left.append(people["counted"] - people["outside"][side] - users.sum())
+        left += [*(users - table[commuters]), *(table[commuters] - table["internal_commuters"])]
+        for total, parts in ((users, flows), (table[commuters], flows), (table[crossing], between)):
+            shown = parts.groupby(f"{side}_district")["commuters"].sum()
+            left += [*(total - shown.reindex(table.index, fill_value=0))]
+    return pd.Series(left, dtype="Int64").dropna()
+
+
+@pytest.fixture(scope="session")
+def subtract():
+    return remainders
+
+
 @pytest.fixture(scope="session")
 def town_config():
     return make_config

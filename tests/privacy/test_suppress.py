@@ -26,25 +26,6 @@ def hidden_cells(study):
     return {name: "".join(table.index[table[name].isna()]) for name in table if table[name].hasnans}
 
 
-def remainders(study):
-    """Subtract the published parts from each published total, as a reader would."""
-    table, people = study.districts.set_index("district"), study.summary["people"]
-    flows = study.od[study.od["work_district"] != "other"]
-    between = flows[flows["home_district"] != flows["work_district"]]
-    left = [study.summary["city"]["commuters"] - flows["commuters"].sum()]
-    for side, commuters, crossing in (
-        ("home", "resident_commuters", "outflow"),
-        ("work", "commuter_jobs", "inflow"),
-    ):
-        users = table[f"{side}_users"]
-        left.append(people["counted"] - people["outside"][side] - users.sum())
-        left += [*(users - table[commuters]), *(table[commuters] - table["internal_commuters"])]
-        for total, parts in ((users, flows), (table[commuters], flows), (table[crossing], between)):
-            shown = parts.groupby(f"{side}_district")["commuters"].sum()
-            left += [*(total - shown.reindex(table.index, fill_value=0))]
-    return pd.Series(left, dtype="Int64").dropna()
-
-
 def test_nothing_is_hidden_when_nothing_is_small(town):
     study = town(5, BUSY, STAY)
     assert hidden_cells(study) == {}
@@ -128,7 +109,7 @@ def test_awkward_towns(town, find_leaks, flows, stay):
 
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.usefixtures("either_search")
-def test_no_hidden_count_of_a_random_town_can_be_solved_for(town, find_leaks, seed):
+def test_no_hidden_count_of_a_random_town_can_be_solved_for(town, find_leaks, subtract, seed):
     rng = np.random.default_rng(seed)
     places, size = "ABCDx", np.exp(rng.uniform(1.5, 6, 5))
     flows = rng.poisson(np.minimum.outer(size, size) * rng.uniform(0, 0.2, (5, 5)) + np.diag(size))
@@ -139,7 +120,7 @@ def test_no_hidden_count_of_a_random_town_can_be_solved_for(town, find_leaks, se
     )
     assert study.summary["privacy"]["pooled_share"] > 0
     assert not find_leaks(study.districts, study.od, study.summary)
-    assert not remainders(study).between(1, 9).any()
+    assert not subtract(study.districts, study.od, study.summary).between(1, 9).any()
 
 
 def test_thousands_of_zones_keep_nearly_every_count_that_is_not_small():

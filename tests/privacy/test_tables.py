@@ -58,6 +58,20 @@ def test_a_share_that_would_give_a_small_count_is_hidden(town):
     assert study.districts["resident_mean_km"].equals(full.districts["resident_mean_km"])
 
 
+def test_the_mean_distances_do_not_give_a_hidden_count(town):
+    study, full = (town(3, BUSY, STAY | {"C": 2}, min_count=n) for n in (10, 1))
+    unseen = study.districts["resident_commuters"].isna()
+    means, counts = (full.districts[name] for name in ("resident_mean_km", "resident_commuters"))
+    city = study.summary["city"]
+    totals = np.array([1, city["mean_commute_km"]]) * city["commuters"]
+    rows = np.array([np.ones(3), means])
+    solved = np.linalg.solve(rows[:, unseen], totals - rows[:, ~unseen] @ counts[~unseen])
+    assert solved == pytest.approx(counts[unseen].to_numpy(float))
+
+    assert study.districts["resident_mean_km"].isna().equals(unseen)
+    assert study.districts["resident_median_km"].notna().all()
+
+
 def test_a_flows_mean_needs_enough_people_with_both_ends_seen(town):
     study = town(3, BUSY | {"?A": 30, "xA": 2}, STAY)
     flow = study.od.set_index(["home_district", "work_district"]).loc["outside", "A"]
