@@ -37,14 +37,16 @@ def read_census(census: Census, zones: Zones) -> Floats:
     find_zone = _zone_finder(zones)
     keys = _district_column(header, table, census.columns.district, find_zone, name)
     counts = _residents_column(header, table, census.columns.residents, keys, name)
-    unit = _unit(header.names[counts])
+    unit, figures = _unit(header.names[counts]), table[:, counts]
+    if figures.str.contains(r"^\d{1,3}(\.\d{3}){2}").any():  # then 503.859 is no fraction either
+        figures = figures.str.replace_all(r"\.(\d{3})", "$1")
 
     found: dict[int, float] = {}
     strangers: dict[str, float] = {}
-    for key, text in zip(table[:, keys].fill_null(""), table[:, counts], strict=True):
+    for key, text in zip(table[:, keys].fill_null(""), figures, strict=True):
         zone, people = find_zone(key), _people(text, unit)
         if zone is None:
-            if text is not None:  # a line with no figure is a note or a heading
+            if people >= 0:  # a line with no figure is a note, a heading or a row of units
                 strangers[key] = people
         elif not people > 0:
             raise _bad_count(name, key, text)
@@ -157,6 +159,11 @@ def _check_complete(
         adds_up = len(found) > 1 and abs(people - total) <= TOTAL_TOLERANCE * total
         if (adds_up and not missing) or _TOTAL.fullmatch(_loose(key)):
             continue
+        if not key:
+            raise InputError(
+                f"{name}: the row with {people:,.0f} people names no district. Fill the name in, "
+                "remove the row, or set census.columns.district."
+            )
         if (zones.table["label"] == key).sum() > 1:
             raise InputError(
                 f'{name}: several districts are called "{key}". Add a column of their codes, and '
