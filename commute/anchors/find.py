@@ -17,7 +17,7 @@ from commute.anchors.samples import take_samples
 from commute.anchors.sites import find_sites
 from commute.anchors.statuses import as_statuses, first_that_holds
 from commute.anchors.timetable import Part, Timetable
-from commute.anchors.visits import attendance, hours_by_part, hours_held, samples_by_night, schedule
+from commute.anchors.visits import attendance, hours_by_part, hours_held, count_nights, schedule
 from commute.people import Status
 from commute.rows import Tracks
 from commute.windows import SLEEP, WORK, Window
@@ -63,7 +63,7 @@ def _describe(
     place = pool_sites(samples, sites, rules)
     visits = schedule(samples, place.take(sites.of_sample), timetable)
     seen_h, hours = hours_by_part(visits, rules)
-    held_h, night_samples = hours_held(visits, timetable), samples_by_night(visits, sites)
+    held_h, nights = hours_held(visits, timetable), count_nights(visits, sites)
     by_day = attendance(visits, Part.WORK, timetable, rules)
     by_night = attendance(visits, Part.NIGHT, timetable, rules)
 
@@ -71,13 +71,13 @@ def _describe(
     day_job = choose.choose_day_job(hours, by_day, home, rules)
     night_job = choose.choose_night_job(hours, by_night, home, rules)
     day_place = choose.best_attended(by_day, hours[Part.WORK])
-    at_home = position(sites, place, home, rules, night_samples)
+    at_home = position(sites, place, home, rules, nights)
     at_work = position(sites, place, np.where(day_job != ELSEWHERE, day_job, night_job), rules)
     at_day = position(sites, place, day_place, rules)
 
     dates = residence.count_dates(samples, calendar)
     enough_days = residence.resident_days(calendar.n_dates, rules)
-    device = residence.is_device(dates, sites, night_samples, at_home.n_sites, rules)
+    device = residence.is_device(dates, sites, nights, at_home.n_sites, rules)
     status = first_that_holds(
         (Status.TOO_LITTLE_DATA, seen_h.sum(axis=0) < rules.min_seen_h),
         (Status.VISITOR, ~residence.stays_long(dates, calendar.n_dates, rules)),

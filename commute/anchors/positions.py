@@ -24,13 +24,13 @@ def position(
     place: Places,
     chosen: NDArray[np.int64],
     rules: Rules,
-    by_night: NDArray[np.int64] | None = None,
+    nights: NDArray[np.int64] | None = None,
 ) -> Position:
     """Locate each person's chosen place: the time-weighted mean of its core sites.
 
     The core is the sites near the busiest one. The rest are errands and journeys that were pooled.
-    Nobody runs errands while asleep, so for a home `by_night` gives each site's samples in the
-    sleep window, and a site with enough of them, beyond a first, is core however far it lies.
+    Nobody runs errands while asleep, so for a home a site that was seen on enough `nights`,
+    beyond a first, is core however far it lies.
     """
     members = np.flatnonzero((place == chosen[sites.person]) & (place != ELSEWHERE))
     person = sites.person[members]
@@ -41,8 +41,8 @@ def position(
     spacing_m = np.zeros(len(chosen))
     np.maximum.at(spacing_m, person[major], gap_m[major])
     in_core = gap_m <= np.maximum(rules.near_m, rules.core_spread * spacing_m)[person]
-    if by_night is not None:
-        in_core |= by_night[members] - 1 > rules.night_site_share * by_night[busiest]
+    if nights is not None:
+        in_core |= nights[members] - 1 > rules.night_site_share * nights[busiest]
 
     core, person = members[in_core], person[in_core]
     weight = sites.weight_s[core] ** float(rules.weight_power)

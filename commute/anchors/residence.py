@@ -53,18 +53,18 @@ def stays_long(dates: Dates, n_dates: int, rules: Rules) -> Flags:
 def is_device(
     dates: Dates,
     sites: Sites,
-    by_night: NDArray[np.int64],
+    nights: NDArray[np.int64],
     home_sites: NDArray[np.int64],
     rules: Rules,
 ) -> Flags:
     """Flag the phones that report steadily for weeks, from the core of one place alone.
 
-    A device meets the same towers by day and by night, so a lesser site with no samples
-    `by_night` is an outing.
+    A device meets the same towers by day and by night, so a lesser site that was seen on no
+    `nights` is an outing.
     """
     allowed = np.maximum(rules.device_silent_days, rules.device_silent_share * dates.span)
     steady = (dates.seen >= rules.device_days) & (dates.span - dates.seen <= allowed)
-    outing = by_night == 0
+    outing = nights == 0
     outing[sites.starts[:-1]] = False
     total_s, outing_s = (np.bincount(sites.person, sites.weight_s * kept) for kept in (1, outing))
     still = (home_sites == np.diff(sites.starts)) & (

@@ -25,7 +25,7 @@ class Rules:
     doubtful_links: float = 1  # so many links may be luck, for a far site or against a near one
     major_site_share: float = 0.25  # of the busiest site's time; a daily errand takes less
     core_spread: float = 2  # times the gap to the farthest major site: the local tower spacing
-    night_site_share: float = 0.05  # of the busiest site's samples by night; late outings give less
+    night_site_share: float = 0.1  # of the busiest site's nights; stays with friends are fewer
     weight_power: float = 0.8  # of a site's time; the strongest tower is often not the nearest
 
     # Who is counted.
@@ -44,6 +44,7 @@ class Rules:
     home_sleep_share: float = 0.1  # of the sleep window; a night worker is home on rest nights
     home_between_share: float = 0.8  # of all hours between the windows: more than any job takes
     sleep_weight: float = 0.5  # of a waking hour off work, since a night shift fills the window
+    work_weight: float = 0.2  # of such an hour, against a home: a job runs on into the evening
 
     # Workplace.
     attended_share: float = 0.5  # of a day's observed window

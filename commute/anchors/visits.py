@@ -61,10 +61,12 @@ def hours_held(visits: Visits, timetable: Timetable) -> Floats:
     return np.asarray(before_h[:, last + 1] - before_h[:, first])
 
 
-def samples_by_night(visits: Visits, sites: Sites) -> Ints:
-    """Count each site's samples in the sleep window."""
+def count_nights(visits: Visits, sites: Sites) -> Ints:
+    """Count the nights on which each site was seen."""
     asleep = (visits.part == int(Part.NIGHT)) | (visits.part == int(Part.REST_NIGHT))
-    return np.bincount(sites.of_sample.compress(asleep), minlength=len(sites.person))
+    nights, last_day = np.zeros(len(sites.person), np.int64), np.full(len(sites.person), -1)
+    _count_days(sites.of_sample, visits.day, np.flatnonzero(asleep), last_day, nights)
+    return nights
 
 
 def attendance(visits: Visits, window: Part, timetable: Timetable, rules: Rules) -> Attendance:
@@ -102,6 +104,16 @@ def _add_time(
     for person in range(len(starts) - 1):
         for i in range(starts[person], starts[person + 1]):
             seconds[part[i], person, place[i]] += weight_s[i]
+
+
+@kernel
+def _count_days(
+    site: NDArray[np.int32], day: NDArray[np.int32], rows: Ints, last_day: Ints, days: Ints
+) -> None:
+    for k in range(len(rows)):
+        i = rows[k]
+        days[site[i]] += day[i] != last_day[site[i]]
+        last_day[site[i]] = day[i]
 
 
 @kernel

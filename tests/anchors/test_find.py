@@ -62,6 +62,16 @@ def test_a_phone_off_at_night(diary):
     assert diary.judge(life) == COMMUTER
 
 
+def test_long_days_and_a_phone_off_at_night_with_no_rest_day(diary):
+    assert diary.judge(diary.rows(*["." * 7 + "H" + "W" * 11 + "H" + "." * 4] * 5)) == COMMUTER
+
+
+def test_one_night_at_a_daily_haunt_does_not_move_home(diary):
+    day = "H" * 19 + "E" + "H" * 4
+    days = [*[day] * 6, "H" * 23 + "E", "E" * 6 + "H" * 18, *[day] * 6]
+    assert diary.judge(diary.rows(*days)) == AT_HOME
+
+
 def test_a_second_home_is_no_workplace(diary):
     week = [HOME, "H" * 8 + "X" * 16, "X" * 24, "X" * 18 + "H" * 6, HOME, HOME, HOME]
     assert diary.judge(diary.rows(*week * 4)) == AT_HOME
