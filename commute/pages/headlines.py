@@ -87,7 +87,7 @@ def _second_looks(story: Story) -> Iterator[str]:
     cases = {
         "disagree": balanced & tilted,
         "exchange": balanced & (story.numbers("resident_self_containment") < 0.5),
-        "unsure": story.unsure("") | story.unsure("commuter_"),
+        "unsure": story.any_unsure(),
     }
     for key, chosen in cases.items():
         if chosen.any():

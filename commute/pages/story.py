@@ -73,6 +73,10 @@ class Story:
         )
         return np.asarray(crosses & ~self.flagged(f"{prefix}balance", "too_few"))
 
+    def any_unsure(self) -> NDArray[np.bool_]:
+        """Tell where either flag may be luck."""
+        return np.asarray(np.any([self.unsure(prefix) for prefix in RATIOS], axis=0))
+
     def written(self, column: str) -> list[str]:
         """Give a column of the district table as text. Its name tells its unit."""
         if column not in self._written:

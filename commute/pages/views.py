@@ -17,6 +17,7 @@ BOLD_FLOWS, FINE_FLOWS = (60, 15), (1500, 8)
 LARGEST_CENTRE_PX = 30
 CORE_SHARE = 0.87  # of the people, which the main area holds from west to east and south to north
 RATIO_SHARE = 0.75  # likewise, of the people whose zones' middles the ratio map holds
+MAIN_FLOW = 0.1  # of the largest: among few zones, the flow map opens on flows of this size
 CLOSE_UP_SCALE = 1.8  # the least enlargement that earns the main area a ratio map of its own
 COARSE_M = 8000  # smoothing cells so large would invent a peak in the middle of each
 MARGIN = 0.12  # added on each side of the opening view
@@ -46,6 +47,10 @@ class View:
     has_slider: bool = False
 
 
+def _box(lon_lat: shapes.Floats) -> shapes.Floats:
+    return np.array([lon_lat.min(axis=0), lon_lat.max(axis=0)])
+
+
 def _with_margin(box: shapes.Floats) -> shapes.Floats:
     return box + (box - box[::-1]) * MARGIN
 
@@ -61,7 +66,7 @@ class Atlas:
         self._cells = shapes.Cells(story.published.grid, self._datum)
         rows = self._cells.rows(["home", "work"])
         self._breaks = scales.density_breaks(self._cells.per_km2[rows], self._cells.people[rows])
-        self._whole = outlines.total_bounds.reshape(2, 2)
+        self._whole: shapes.Floats = outlines.total_bounds.reshape(2, 2)
         self.base = {
             "names": story.names,
             "busiest": story.busiest_first,
@@ -104,8 +109,7 @@ class Atlas:
         if not self._story.people.any():
             return self._whole
         middles = shapes.box_around(self._middles, self._story.people, RATIO_SHARE)
-        corners = np.vstack([self._core, _with_margin(middles)])
-        return np.vstack([corners.min(axis=0), corners.max(axis=0)])
+        return _box(np.vstack([self._core, _with_margin(middles)]))
 
     def _view(self, name: str, note: str, data: dict[str, Any], **parts: Any) -> View:
         mode = parts.get("modes", [None])[0]
@@ -147,7 +151,7 @@ class Atlas:
         modes = ["everyone", "commuters"]
         table = story.districts
         pairs = zip(*(story.written(f"{prefix}ratio") for prefix in RATIOS), strict=True)
-        core = self._ratio_core()
+        core, unsure = self._ratio_core(), story.any_unsure()
         data = {
             "kind": "ratio",
             "core": core,
@@ -163,6 +167,7 @@ class Atlas:
             "tips": [
                 *([say(f"column.{p}ratio_long"), self._ratio_tips(p)] for p in RATIOS),
                 *self._tips("home_users", "work_users", "resident_commuters", "commuter_jobs"),
+                [say("map.unsure", mark=UNSURE), ["" if is_so else None for is_so in unsure]],
             ],
         }
         a, b, c, d = map(plain, scales.ratio_breaks(story.low, story.high))
@@ -170,7 +175,9 @@ class Atlas:
             Key(say(f"ratio_class.{number}", a=a, b=b, c=c, d=d), colour)
             for number, colour in enumerate(scales.RATIO_COLOURS)
         ]
-        note = say("map_note.ratio", mark=UNSURE)
+        note = say("map_note.ratio")
+        if not story.has_few_zones:
+            note += say("common.space") + say("map.zoom_in")
         return self._view("ratio", note, data, legend=say("map.ratio"), keys=keys, modes=modes)
 
     def _ratio_tips(self, prefix: str) -> list[str]:
@@ -211,9 +218,8 @@ class Atlas:
             "tips": self._tips("internal_commuters", "outflow", "inflow"),
         }
         if story.has_few_zones:
-            ends = self._middles[drawn[["home", "work"]].to_numpy().ravel()]
-            box = shapes.box_around(ends, drawn["commuters"].to_numpy(float).repeat(2), 0.99)
-            data["core"] = _with_margin(box)
+            main = drawn.loc[drawn["commuters"] >= MAIN_FLOW * largest, ["home", "work"]]
+            data["core"] = _with_margin(_box(self._middles[main.to_numpy().ravel()]))
         keys = [
             Key(count(size), scales.FLOW_COLOUR, "line", max(1, widest_px * size / largest))
             for size in scales.round_sizes(largest, story.min_count)

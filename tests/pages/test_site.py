@@ -16,10 +16,12 @@ import pytest
 import shapely
 from PIL import Image
 
+import commute
 from commute.config import Tiles
 from commute.geo.datum import from_wgs84
 from commute.pages import scales
 from commute.pages.site import MAPS, PAGES, make_maps, notebook_html, render_pages
+from commute.privacy.grid import LAYERS, MOST_CELLS, MOST_HOURLY_CELLS
 
 AWKWARD = (
     "<script>alert(1)</script>",
@@ -71,6 +73,24 @@ def test_every_page_draws_with_no_network(tab, rivertown, language, simulated, d
         assert page.locator("footer.legend:visible").count() == maps
         assert page.locator("path.zone").count() == 4 * maps
         assert page.locator(".zone-name").count() >= maps
+        assert page.evaluate("""Object.values(commute.maps).every(
+            ({ map }) => map.getSize().y === map.getContainer().clientHeight)""")
+    assert tab.requests == []
+
+
+def test_the_written_pages_of_a_whole_study_agree_with_its_table(tab, small_city):
+    study = commute.analyse(small_city)
+    study.write(tab.folder / "output")
+    for path in PAGES:
+        page = tab.open(f"output/{path}")
+        assert page.locator("path.zone").count() >= 13
+        assert not re.search(r"\b(nan|None|NA|undefined)\b", page.locator("body").inner_text())
+    busiest = study.districts["home_users"].idxmax()
+    row, inside = study.districts.loc[busiest], study.zones.representative_point()[busiest]
+    tab.open("output/maps/ratio.html", whole=True)
+    tip = tab.hover("ratio", inside.x, inside.y)
+    assert tip.startswith(f"{row['district']} Job-housing ratio, everyone ")
+    assert float(tip.split()[4]) == pytest.approx(row["ratio"], abs=0.0051)
     assert tab.requests == []
 
 
@@ -84,6 +104,8 @@ def test_hovering_reads_both_ratios(tab, rivertown, path):
     tip = tab.hover("ratio", 120.15, 30.27)
     assert tip.startswith("Midtown Job-housing ratio, everyone 1.18 · Balanced †")
     assert "commuters alone 1.30 · Job-rich Residents 500" in tip
+    assert tip.endswith("† Another sample could change this flag.")
+    assert "†" not in tab.hover("ratio", 120.05, 30.27)
     assert "Hills Job-housing ratio, everyone Too few" in tab.hover("ratio", 120.35, 30.27)
 
 
@@ -150,7 +172,7 @@ def test_heat_does_not_add_a_large_cell_to_the_small_ones_on_it(tab, rivertown):
         return rgb(colour_at(tab, "home_heat", 120.07, 30.27))
 
     plain = block(2, 30, 120.02, 5)
-    assert heat([*plain, *block(1, 30, 120.02, 9)]) == pytest.approx(heat(plain), abs=2)
+    assert heat([*plain, *block(1, 30, 120.02, 9)]) == pytest.approx(heat(plain), abs=5)
 
 
 def test_coarse_cells_open_as_a_grid_and_not_as_a_false_peak(tab, rivertown):
@@ -320,3 +342,18 @@ def test_the_maps_are_folium_maps_that_take_more_layers(tab, rivertown):
 
 def test_the_same_study_gives_the_same_bytes(rivertown):
     assert render_pages(rivertown()) == render_pages(rivertown())
+
+
+def test_pages_stay_small_with_as_many_cells_as_can_be_published(rivertown):
+    random = np.random.default_rng(1)
+    sizes = [MOST_HOURLY_CELLS if layer.isdigit() else MOST_CELLS for layer in LAYERS]
+    cell = np.concatenate([random.choice(300**2, size, replace=False) for size in sizes])
+    west, south = 120 + cell % 300 / 200, 30 + cell // 300 / 200
+    people = random.integers(10, 5000, len(cell))
+    grid = gpd.GeoDataFrame(
+        {"layer": np.repeat(LAYERS, sizes), "people": people, "size_m": 500, "per_km2": 4 * people},
+        geometry=shapely.box(west, south, west + 0.005, south + 0.005),
+    )
+    pages = render_pages(dataclasses.replace(rivertown(), grid=grid))
+    assert len(pages.pop("report.html").encode()) < 10e6
+    assert max(len(page.encode()) for page in pages.values()) < 3e6

@@ -23,13 +23,29 @@
     return Number(`${code - exponent * 900 + 100}e${exponent}`);
   }
 
-  // A cell's rise is its density over that of the larger cell beneath it, so that rises add up.
+  // Each cell of a frame, with the smaller ones that lie directly on it, largest first.
   function unpackFrame(cells, [indexes, codes]) {
     const densities = unpack(codes).map(fromThreeDigits);
-    const own = new Map(unpack(indexes).map((index, i) => [index, densities[i]]));
-    const level = (index) => index < 0 ? 0 : own.get(index) || level(cells[index].parent);
-    return [...own].map(([index, density]) =>
-      ({ ...cells[index], density, rise: density - level(cells[index].parent) }));
+    const own = new Map(unpack(indexes).map((index, i) =>
+      [index, { ...cells[index], density: densities[i], covers: [] }]));
+    const beneath = ({ parent }) => parent >= 0 && (own.get(parent) || beneath(cells[parent]));
+    for (const cell of own.values()) {
+      const under = beneath(cell);
+      if (under) under.covers.push(cell);
+    }
+    return [...own.values()];
+  }
+
+  // The bounds of the squares that make up what smaller cells leave of a cell.
+  function uncovered({ ring, size, covers }) {
+    if (!covers.length) return [L.latLngBounds(ring)];
+    if (covers[0].size >= size) return [];
+    const halfway = (a, b) => L.latLng((a.lat + b.lat) / 2, (a.lng + b.lng) / 2);
+    return ring.flatMap((corner) => {
+      const quarter = ring.map((other) => halfway(corner, other));
+      const inside = covers.filter(({ bounds }) => commute.encloses([quarter], bounds.getCenter()));
+      return uncovered({ ring: quarter, size: size / 2, covers: inside });
+    });
   }
 
   // One shape for each size and class. Small cells come last, and so lie on top.
@@ -66,11 +82,13 @@
     const bins = new Float32Array(columns * rows);
     const origin = map.getPixelBounds().min;
     const toBins = (corner) => map.project(corner).subtract(origin).divideBy(BIN_PX);
-    for (const { bounds, rise } of cells) {
-      const [from, to] = [bounds.getNorthWest(), bounds.getSouthEast()].map(toBins);
-      const across = spread(from.x, to.x, columns);
-      for (const [y, height] of spread(from.y, to.y, rows)) {
-        for (const [x, width] of across) bins[y * columns + x] += rise * height * width;
+    for (const cell of cells) {
+      for (const bounds of uncovered(cell)) {
+        const [from, to] = [bounds.getNorthWest(), bounds.getSouthEast()].map(toBins);
+        const across = spread(from.x, to.x, columns);
+        for (const [y, height] of spread(from.y, to.y, rows)) {
+          for (const [x, width] of across) bins[y * columns + x] += cell.density * height * width;
+        }
       }
     }
     return bins;
@@ -97,7 +115,7 @@
     const size = map.getSize().divideBy(BIN_PX).ceil();
     const image = new ImageData(size.x, size.y);
     binned(map, cells, size.x, size.y).forEach((density, bin) => {
-      if (density > 0) image.data.set(colourOf(density), 4 * bin);
+      if (density) image.data.set(colourOf(density), 4 * bin);
     });
     const canvas = Object.assign(overlay.getElement(), { width: size.x, height: size.y });
     canvas.getContext("2d").putImageData(image, 0, 0);

@@ -62,6 +62,7 @@ commute.Frame = class {
   constructor(map, base, view) {
     Object.assign(this, { map, base, view });
     this.figure = map.getContainer().closest(".map-figure") || document.body;
+    this.figure.dataset.mode = view.mode; // chooses the legend, and so the room left for the map
     this.extent = view.extent;
     this.pointed = null;
     // A kind of map replaces these: a zone's tooltip, its name and the line under that.
@@ -240,19 +241,19 @@ commute.Frame = class {
 
 // Draws a view on a Leaflet map as soon as the map has a size, which a hidden frame has not.
 commute.draw = (map, base, view) => {
-  let frame = null;
+  let frame = null, fitted = null;
   const container = map.getContainer();
   const resized = () => {
-    if (!container.clientWidth || !container.clientHeight) return;
-    if (frame) {
-      if (!frame.size.equals([container.clientWidth, container.clientHeight])) frame.fit();
-    } else {
+    const size = [container.clientWidth, container.clientHeight];
+    if (size.includes(0) || String(size) === fitted) return;
+    fitted = String(size);
+    if (frame) frame.fit();
+    else {
       frame = commute.maps[view.name] = new commute.Frame(map, base, view);
       commute.kinds[view.kind](frame, view);
       frame.placeNames();
       if (base.tiles) L.tileLayer(base.tiles.url, { attribution: base.tiles.credit }).addTo(map);
     }
-    frame.size = L.point(container.clientWidth, container.clientHeight);
   };
   resized();
   new ResizeObserver(resized).observe(container);

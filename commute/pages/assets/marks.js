@@ -9,10 +9,11 @@
 
   const markScale = () => commute.styled("--marks");
 
-  // Tooltips come as columns: [name, a value for each zone].
+  // Tooltips come as columns: [name, a value for each zone, or null to leave the line out].
   function describeZones(frame, columns) {
     frame.describe = (zone) => zone === null ? null : commute.card(
-      frame.base.names[zone], columns.map(([name, values]) => [name, values[zone]]));
+      frame.base.names[zone],
+      columns.map(([name, values]) => [name, values[zone]]).filter(([, value]) => value !== null));
   }
 
   commute.kinds.empty = () => {};
