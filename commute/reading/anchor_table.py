@@ -37,6 +37,7 @@ HEADERS = {
     "count": {"count", "people", "commuters", "flow", "weight", "users", "人数", "权重"},
 }
 STATUSES = [status.value for status in Status]
+_OUR_HEADER = ("user_id", "status", *ANCHOR_COLUMNS)
 _WITH_HOME = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.NO_WORKPLACE, Status.OUTBOUND)
 _WITH_WORK = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.INBOUND)
 SEEN = np.array([(status in _WITH_HOME, status in _WITH_WORK) for status in Status])
@@ -50,12 +51,13 @@ def read_anchors(anchors: Anchors, *, keep_ids: bool = False) -> Observed:
     columns = {
         role: table[:, i] for role, i in _find_columns(header, anchors.columns, name).items()
     }
-    ours = "status" in columns and columns["status"].str.to_lowercase().is_in(STATUSES).any()
+    stated = "status" in columns and columns["status"].str.to_lowercase().is_in(STATUSES).any()
+    ours = stated and header.names[: len(_OUR_HEADER)] == _OUR_HEADER  # known to be WGS-84
 
     home, work = (_positions(columns, side, anchors.datum, name) for side in _SIDES)
     if anchors.datum is None and not ours:
         _require_datum(np.vstack([home, work]), name)
-    status = _stated(columns["status"], home, work, name) if ours else _implied(home, work)
+    status = _stated(columns["status"], home, work, name) if stated else _implied(home, work)
     has_home, has_work = SEEN[status].T
     home[~has_home], work[~has_work] = np.nan, np.nan
 
@@ -88,7 +90,8 @@ def _find_columns(header: Header, wanted: AnchorColumns, name: str) -> dict[str,
             raise InputError(
                 f"{name}: cannot tell which column is {role}. Set {key}. {header.listing()}"
             )
-    if "count" in found and "user" not in found:
+    nameless = "user" not in found or plain(header.names[found["user"]]) == "id"
+    if "count" in found and nameless and not wanted.user:
         raise InputError(
             f'{name}: the column "{header.names[found["count"]]}" suggests that a row stands for '
             "several people. Give one row for each person, and remove that column."
@@ -123,7 +126,7 @@ def _positions(columns: dict[str, pl.Series], side: str, datum: str | None, name
         wrong,
         name,
         f"has a {side} position that is not on earth. For coordinates in metres, set "
-        "anchors.datum to their EPSG code.",
+        "anchors.datum to their EPSG code. Remove any row of totals.",
     )
     return np.column_stack([lon, lat])
 

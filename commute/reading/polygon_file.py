@@ -112,11 +112,13 @@ def _read_shapefile(path: Path, parts: dict[str, bytes], encoding: str | None) -
             f"{path}: the Shapefile has no {missing[0]} file. Keep its .shp, .shx, .dbf and .prj "
             "together, under one name."
         )
+    # ArcGIS writes "ANSI 936", which GDAL does not know, or just "OEM", which names nothing.
+    code_page = re.sub(rb"(?i)ansi|oem|system|\s", b"", parts.get(".cpg", b""))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for suffix, data in parts.items():
+        for suffix, data in (parts | {".cpg": code_page}).items():
             archive.writestr(f"zones{suffix}", data)
-    if not encoding and not parts.get(".cpg", b"").strip():
+    if not encoding and not code_page:
         table = _read_layer(path, packed.getvalue(), None, _BYTES_AS_TEXT)
         encoding = encoding_of(table.drop(columns="geometry").to_csv().encode(_BYTES_AS_TEXT))
     return _read_layer(path, packed.getvalue(), None, encoding and codecs.lookup(encoding).name)

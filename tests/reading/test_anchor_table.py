@@ -104,6 +104,8 @@ def test_datums_in_a_frame(datum):
         (f"{OURS}\nsecret,commuter,1,2,,", "lacks a position"),
         ("uid,lon,lat\nsecret,120.123,2", r"anchors\.columns\.home_lon"),
         ("home_x,home_y,work_x,work_y,人数\n1,2,3,4,17", "several people"),
+        ("id,home_x,home_y,work_x,work_y,count\n1,1,2,3,4,17", "several people"),
+        (f"{VENDOR},status\nsecret,120.123,30.2,120.2,30.3,commuter", r"anchors\.datum: wgs84"),
     ],
 )
 def test_bad_tables_are_named_and_give_nobody_away(read, text, message):

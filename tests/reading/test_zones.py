@@ -83,6 +83,19 @@ def test_gbk_names_in_a_dbf_marked_as_western(tmp_path):
     assert_clean(path)
 
 
+@pytest.mark.parametrize("code_page", ["936", "ANSI 936", "OEM", "System\r\n"])
+def test_code_pages_as_arcgis_writes_them(tmp_path, code_page):
+    path = shapefile(tmp_path, frame(), encoding="gbk")
+    path.with_suffix(".cpg").write_text(code_page)
+    assert_clean(path)
+
+
+def test_gbk_names_among_many_coordinates(tmp_path):
+    table = frame(shapely.segmentize([WEST, EAST], 0.0001))
+    (path := tmp_path / "d.json").write_text(table.to_json(ensure_ascii=False), "gbk")
+    assert keys(path) == NAMES
+
+
 def test_the_encoding_key_overrides_a_wrong_cpg(tmp_path):
     path = shapefile(tmp_path, frame(), encoding="gbk")
     path.with_suffix(".cpg").write_text("UTF-8")
