@@ -11,6 +11,7 @@ import pandas as pd
 from commute.anchors.calendar import Calendar
 from commute.anchors.daily import daily_anchors
 from commute.anchors.find import find_anchors
+from commute.anchors.settle import likely_status
 from commute.config import Windows
 from commute.stream.buckets import Bucket
 from commute.stream.counts import Counts, count
@@ -42,13 +43,14 @@ def reduce_bucket(bucket: Bucket, calendar: Calendar, windows: Windows, daily: b
     days = range(calendar.first_day, calendar.first_day + len(calendar.working))
     tracks, filler, dropped = make_tracks(bucket.read(), days)
     people = find_anchors(tracks, calendar, windows.work, windows.sleep)
+    status = likely_status(people)
     peak_days = (
         np.array(days) == day_number(windows.peak_date) if windows.peak_date else calendar.working
     )
     return Reduced(
         [people],
         [daily_anchors(tracks, windows.work, windows.sleep)] if daily else [],
-        find_presence(tracks, people.status, days.start, calendar.working, windows.peak, peak_days),
+        find_presence(tracks, status, days.start, calendar.working, windows.peak, peak_days),
         count(tracks, filler, days),
         dropped,
     )
