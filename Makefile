@@ -16,6 +16,7 @@ lint: .venv/.installed-dev
 
 accuracy: .venv/.installed-dev
 	$(BIN)/python pipelines/evaluate_anchors.py "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python pipelines/anchor_sensitivity.py "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python pipelines/evaluate_clusters.py "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python pipelines/leeds_census.py "$(COMMUTE_EVAL_DATA)"
 
