@@ -12,13 +12,14 @@ import polars as pl
 
 from commute.errors import InputError
 from commute.reading.files import File, damaged
-from commute.reading.headers import FIRST_ROWS, Header, find_header
+from commute.reading.headers import FIRST_ROWS, GARBLED, Header, find_header
 
 # A frame names its columns by index: "0", "1" and so on. This one holds a field too many.
 EXCESS = "excess"
 
-SEPARATORS = "\t\x01|;,"  # of two that fit equally well, the earlier is less likely to be content
+_SEPARATORS = "\t\x01|;,"  # of two that fit equally well, the earlier is less likely to be content
 _QUOTED_BYTES = 2000
+_BLANK = b" \r\n" + _SEPARATORS.encode()  # a spreadsheet saves an empty row as separators
 
 _Encoding = Literal["utf8", "utf8-lossy"]
 
@@ -34,7 +35,7 @@ def find_dialect(start: bytes, known: Collection[str]) -> tuple[Dialect, int]:
     blank = start[: len(start) - len(start.lstrip())].count(b"\n")
     some = start.split(b"\n", blank + FIRST_ROWS)[blank : blank + FIRST_ROWS]
     lines = [line.decode() + "\n" for line in some]
-    separator = max(SEPARATORS, key=lambda mark: _fit(lines, mark))
+    separator = max(_SEPARATORS, key=lambda mark: _fit(lines, mark))
     if _fit(lines, separator)[0] < _fit(lines, " ")[0] / 2:
         separator = " "
     if any('"' in line for line in lines):
@@ -79,6 +80,16 @@ def _without_formulas(block: bytes, separator: str) -> bytes:
     for edge in (separator.encode(), b"\n"):
         block = block.replace(edge + b'="', edge + b'"')
     return block[1:] if block.startswith(b'="') else block
+
+
+def is_blank(block: bytes) -> bool:
+    """Tell whether every row is empty."""
+    return not block.strip(_BLANK)
+
+
+def without_blank_lines(block: bytes) -> bytes:
+    """Drop the empty rows below the first line."""
+    return re.sub(rb"\n[%b]*\n" % _BLANK, b"\n", block)
 
 
 def below(block: bytes, lines: int) -> bytes:
@@ -176,9 +187,9 @@ def _is_stump(value: bytes, others: list[bytes]) -> bool:
 
 
 def check_decoded(columns: Iterable[pl.Series], name: object) -> None:
-    """Refuse columns that held bytes which their encoding does not have."""
+    """Refuse columns whose bytes do not suit the encoding that they were read in."""
     texts = (column for column in columns if column.dtype == pl.String)
-    if any(text.str.contains("\ufffd", literal=True).any() for text in texts):
+    if any(text.str.contains(GARBLED).any() for text in texts):
         raise InputError(
             f"{name}: part of the text is corrupt, or in another encoding. Set records.encoding, "
             "such as gb18030, or export the file again."

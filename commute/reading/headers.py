@@ -12,6 +12,7 @@ from commute.errors import InputError
 
 FIRST_ROWS = 60
 NULLS = ("", "\\N", "NULL", "null", "Null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A")
+GARBLED = "\ufffd|[\xa1-\xff]{4}"  # bytes that the encoding lacks, or Chinese read as Western text
 
 _VALUE = re.compile(r"^[-+]?\d[\d\s.,:/+\-eE]*$|\d:\d\d")
 
@@ -27,7 +28,7 @@ class Header:
         """Say what the columns are, but never quote what may be a record."""
         if not self.named:
             return f"There is no header, so give positions from 1 to {len(self.names)}."
-        if any("\ufffd" in name for name in self.names):
+        if any(re.search(GARBLED, name) for name in self.names):
             return "The header is in another encoding: see records.encoding."
         if any(re.search(r"\d{3}|\d\.\d", name) or name in NULLS[1:] for name in self.names):
             return f"There are {len(self.names)} columns, which may be given by position from 1."

@@ -105,14 +105,16 @@ class TextRun:
 
 
 def _bounded(block: bytes) -> Iterator[bytes]:
-    """Split a block whose lines are nearly all blank, since memory follows the number of rows."""
+    """Thin out and split a block of very short lines, since memory follows the number of rows."""
     probe = block[:: 251 + len(block) // 10_000 * 2]
-    if len(block) > 1 << 20 and probe.count(b"\n") * _SHORTEST_ROW_BYTES > len(probe):
-        half = block.index(b"\n", len(block) // 2) + 1
-        yield from _bounded(block[:half])
-        yield from _bounded(block[half:])
-    else:
+    if probe.count(b"\n") * _SHORTEST_ROW_BYTES <= len(probe):
         yield block
+        return
+    block, start = delimited.without_blank_lines(block), 0
+    while start < len(block):
+        end = block.find(b"\n", start + BATCH_ROWS) + 1 or len(block)
+        yield block[start:end]
+        start = end
 
 
 @dataclass(frozen=True)

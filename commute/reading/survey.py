@@ -36,7 +36,6 @@ _MOST_PIECES = 2000  # beyond this, pieces grow instead
 _ROW_BYTES = 80  # of text, to weigh rows of other forms
 _PACKING = 5  # the usual ratio of compressed records
 _SAMPLE_ROWS = 5000
-_BLANK = b" \r\n" + delimited.SEPARATORS.encode()  # what a spreadsheet saves for empty rows
 _PROBES, _PROBE_BYTES = 16, 1 << 12
 
 Span = TypeVar("Span")
@@ -132,14 +131,14 @@ def _text_tables(
         # The start of a packed file is all that can be seen of it, so more of that is read.
         size = max(1 << 12, int(share * (1 << 20 if file.kind == "packed" else 1 << 17)))
         start = lines.read_start(file, size, encoding)
-        if not start.lines.strip(_BLANK) and start.whole:
+        if delimited.is_blank(start.lines) and start.whole:
             continue
         if not (top and start.lines.startswith(top)):  # most files begin like the one before
             dialect, above = delimited.find_dialect(start.lines, known)
             top = b"".join(line + b"\n" for line in start.lines.split(b"\n", above)[:above])
         span = TextSpan(file, start.coding, above, 0, file.size)
         glimpse = _glimpse(span, start, dialect, share, ratio if file.kind == "packed" else 1)
-        if glimpse.sample.strip(_BLANK) or not start.whole:
+        if not (start.whole and delimited.is_blank(glimpse.sample)):
             groups[_continued(dialect, groups)].append(glimpse)
     for dialect, glimpses in groups.items():
         yield _text_table(dialect, glimpses)
@@ -160,7 +159,7 @@ def _glimpse(
     sample = delimited.below(start.lines, span.above)
     if start.whole and sample:
         delimited.check_last_row(start.lines, dialect, span.file)
-    sample = sample.rstrip(b"\x1a\n") + b"\n"
+    sample = delimited.without_blank_lines(sample.rstrip(b"\x1a\n") + b"\n")
     rows = sample.count(b"\n") * (1 if start.whole else max(1, span.size * ratio / start.size))
     if span.seekable and not start.whole:
         # The file may be sorted by time or by person, so the rest is probed, its end included.

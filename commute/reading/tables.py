@@ -98,7 +98,7 @@ def _read(path: Path, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
 
 def _read_text(file: File, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
     start = lines.read_start(file, _START_BYTES, None)
-    if not start.lines.strip():
+    if delimited.is_blank(start.lines):
         return Header(()), pl.DataFrame()
     dialect, above = delimited.find_dialect(start.lines, known)
     text = b"".join(block for block, _ in lines.read_blocks(file, start.coding))

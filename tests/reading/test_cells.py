@@ -80,3 +80,10 @@ def test_a_cut_off_cell_table(bench, towers, records):
     bench.refused(
         records, "cells.csv", "cut off", cells=bench.write(bench.text(more)[:-7], "cells.csv")
     )
+
+
+@pytest.mark.parametrize("mark", [",", ".", " "])
+def test_cells_that_a_spreadsheet_grouped_in_thousands(bench, towers, records, mark):
+    records = records.with_columns(pl.col("cell_id") + 67_567_000)
+    grouped = [f"{cell + 67_567_000:,}".replace(",", mark) for cell in towers["cell_id"]]
+    bench.same(records, cells=bench.write(towers.with_columns(cell_id=pl.Series(grouped)), "c.csv"))

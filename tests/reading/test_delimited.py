@@ -83,5 +83,15 @@ def test_a_cut_off_word_differs_from_a_new_one(bench):
     bench.same(text + "a,2018-03-01 08:00:00,120.1,30.1,sms", {"not_passive": 1})
 
 
+def test_a_sea_of_short_lines_is_counted(bench):
+    found = bench.read(bench.text() + "a\n" * 500_000, max_invalid=1)
+    assert (found.rows, found.tally.dropped) == (bench.expected, {"bad_time": 500_000})
+
+
 def test_a_sea_of_blank_lines(bench):
     bench.same(bench.text(bench.clean[:70]) + "\n" * 1_100_000 + bench.text(bench.clean[70:]))
+
+
+@pytest.mark.parametrize("odd", ["120,153694", "120.153694 ", "１２０.153694"])
+def test_one_untidy_number_among_tidy_ones(bench, odd):
+    bench.same(bench.text(separator=";").replace("120.153694", odd, 1))

@@ -11,6 +11,7 @@ import pytest
 
 from commute import limits
 from commute.reading import files
+from commute.writing.folder import STATE
 
 
 def zipped(*parts):
@@ -30,7 +31,7 @@ PACKERS = {
     "gz": gzip.compress,
     "zst": zstd,
     "zip": zipped,
-    "bz2": bz2.compress,
+    "bz2": lambda data: bz2.compress(data, 1),
     "xz": lzma.compress,
 }
 
@@ -115,3 +116,14 @@ def test_a_range_in_brackets_is_a_pattern(bench):
 )
 def test_no_records_at_all(bench, content):
     bench.refused(content, "records.csv", "no records")
+
+
+def test_the_output_of_an_earlier_run_is_not_records(bench):
+    bench.write(bench.clean)
+    bench.write("district,home_users\nMill,12\n", "output/district_ratios.csv")
+    (bench.folder / "output" / STATE).mkdir()
+    bench.same(bench.folder)
+
+
+def test_json_is_not_read_as_a_table(bench):
+    bench.refused(bench.clean.write_ndjson(), "records.csv", "export it to CSV")

@@ -63,3 +63,13 @@ def test_a_file_that_grows_during_the_run(bench):
     bench.write(bench.text() * 2)
     with pytest.raises(ValueError, match="changed during the run"):
         list(piece.batches())
+
+
+def test_chinese_read_as_western_text_does_not_lose_a_file(bench):
+    text = bench.text(bench.clean.with_columns(trigger=pl.lit("被动")))
+    paths = [bench.write(text, "1.csv"), bench.write(text.encode("gbk").decode("cp1252"), "2.csv")]
+    bench.refused(paths, "2.csv", "records.encoding")
+
+
+def test_western_text_as_excel_saves_it(bench):
+    bench.same(bench.text(bench.clean.with_columns(site=pl.lit("Café São João"))).encode("cp1252"))

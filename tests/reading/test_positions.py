@@ -62,3 +62,13 @@ def test_the_datum_is_needed_in_mainland_china_alone(bench):
         open_records(records, "Asia/Shanghai", keep_ids=False, datum_required=True)
     assert "GCJ-02" in bench.same(bench.text(), datum=None).doubts
     assert "GCJ-02" not in bench.read(moved(bench, -1.5, 53.8), datum=None).doubts
+
+
+def test_minus_one_stands_for_no_position(bench):
+    bench.same(bench.text() + "a,2018-03-01 08:00:00,-1,-1\n", {"bad_position": 1})
+
+
+def test_coordinates_rounded_to_two_decimals_are_said(bench):
+    lon = 120 + np.arange(90) / 100
+    assert "two decimals" in bench.read(moved(bench, lon, 30.25)).doubts
+    assert "two decimals" not in bench.read(moved(bench, lon, 30.251)).doubts

@@ -50,3 +50,8 @@ def test_long_stays_come_in_several_batches(bench, monkeypatch):
 
 def test_unreadable_ends(bench):
     bench.refused(bench.clean.with_columns(end=pl.lit("later")), "records.columns.end")
+
+
+def test_the_estimate_of_rows_includes_the_hours_filled_in(bench):
+    found = bench.same(bench.clean.with_columns(end=pl.col("time") + pl.duration(hours=5)))
+    assert found.source.estimated_rows == len(found.rows) + len(found.fillers)

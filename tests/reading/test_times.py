@@ -165,3 +165,24 @@ def test_calendar_digits_agree_with_datetime():
 )  # fmt: skip
 def test_impossible_times_and_placeholders(text):
     assert Clock("Asia/Shanghai", "UTC").seconds([pl.Series([text])]).tolist() == [NO_TIME]
+
+
+def test_the_half_days_of_chinese_windows(bench):
+    text = written(bench, "%Y/%m/%d %p %I:%M:%S")
+    bench.same(text.replace("AM", "上午").replace("PM", "下午"))
+
+
+def test_a_twelve_hour_clock_with_no_half_days(bench):
+    bench.refused(written(bench, "%Y-%m-%d %I:%M:%S"), "records.csv", "AM and PM")
+
+
+def test_dates_that_were_given_a_midnight(bench):
+    bench.refused(written(bench, "%Y-%m-%d 00:00:00"), "records.csv", "dates alone")
+
+
+def test_a_date_and_an_hour(bench):
+    text = "user,date,hour,lon,lat\n" + "".join(f"a,20180301,{h},120,30\n" for h in range(24))
+    bench.refused(text, '"%Y%m%d %H"')
+    bench.refused(text, "before 00:24", time_format="%Y%m%d %H%M")
+    found = bench.read(text, time_format="%Y%m%d %H")
+    assert [row[1] for row in found.rows] == [dt.datetime(2018, 3, 1, h) for h in range(24)]

@@ -44,3 +44,24 @@ def test_ids_that_excel_filled_with_zeros(bench):
 def test_null_words_are_nobody(bench):
     rows = "".join(user + ROW for user in ["\\N", "NULL", "", " ", '""'])
     bench.same(bench.text() + rows, {"no_user": 5})
+
+
+@pytest.mark.parametrize("form", ['="{}"', "'{}", "'{}'"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_ids_wrapped_so_that_excel_keeps_them(bench, form, order):
+    frame = bench.clean.with_columns(user_id=pl.format(form, "user_id"))
+    bench.same(bench.text(frame[:, ::order], quote_style="never"))
+
+
+def test_base64_ids_keep_their_padding(bench):
+    assert list(bench.read('user,time,lon,lat\n"YQ=="' + ROW).users.values()) == ["YQ=="]
+
+
+def test_text_stored_as_bytes(bench):
+    bench.same(bench.clean.cast(pl.String).cast(pl.Binary))
+    digests = bench.clean.with_columns(user_id=pl.lit(b"\xff\x00"))
+    assert list(bench.read(digests).users.values()) == ["ff00"]
+
+
+def test_masked_ids_stop_the_run(bench):
+    bench.refused(f"user,time,lon,lat\n138****0001{ROW}139****0002{ROW}", "masked")

@@ -1,8 +1,6 @@
 import polars as pl
 import xlsxwriter
 
-from commute import limits
-
 
 def workbook(bench, *sheets, title=False):
     path = bench.folder / "records.xlsx"
@@ -42,9 +40,10 @@ def test_a_cut_off_workbook(bench):
     bench.refused(bench.write(data[:-99], "records.xlsx"), "records.xlsx", "cut off")
 
 
-def test_one_far_off_cell(bench):
-    with xlsxwriter.Workbook(bench.folder / "far.xlsx") as book:
+def test_formatted_empty_cells_do_not_count_towards_the_limit(bench):
+    with xlsxwriter.Workbook(bench.folder / "a.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.write(0, 0, "user")
-        sheet.write(1_000_000, 16_000, "stray")
-    bench.refused(bench.folder / "far.xlsx", f"{limits.SHEET_CELLS:,} cells")
+        for at, row in enumerate([bench.clean.columns, *bench.clean.cast(pl.String).rows()]):
+            sheet.write_row(at, 0, row)
+        sheet.write_blank(1_000_000, 16_000, None, book.add_format({"bold": True}))
+    bench.same(bench.folder / "a.xlsx")
