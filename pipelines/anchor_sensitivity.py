@@ -3,18 +3,19 @@
     python pipelines/anchor_sensitivity.py DATA
 
 The exit status is 1 if any move leaves as many people wrong on `simulated_month` as the best peer
-does. The thresholds are no setting of a study, so this calls the anchor stage itself.
+does. The thresholds are no setting of a study, so this calls the anchor stage itself. `cut %` is
+the people who count on a wrong side when the records are cut at the edge of four districts.
 """
 
 import dataclasses
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import polars as pl
-from evaluate_anchors import against_labels, against_truth, data_folder
+import shapely
+from evaluate_anchors import against_labels, against_truth, central, cut, data_folder
 
 from commute.anchors.calendar import Calendar, working_days
 from commute.anchors.find import find_anchors
@@ -22,6 +23,7 @@ from commute.anchors.rules import RULES, Rules
 from commute.anchors.settle import settle
 from commute.config import CalendarSettings
 from commute.rows import MICRODEGREES, Tracks
+from commute.simulate.city import districts
 from commute.windows import DAY_S, SLEEP, WORK
 
 BEST_PEER_WRONG = 16.1  # per cent, NOMAD 0.2.0
@@ -40,8 +42,7 @@ class Loaded(NamedTuple):
         return settle(found, self.calendar, rules)[0].set_axis(self.ids)
 
 
-def load(path: Path, timezone: str) -> Loaded:
-    records = pl.read_parquet(path)
+def load(records: pl.DataFrame, timezone: str = "Asia/Shanghai") -> Loaded:
     if "trigger" in records.columns:
         records = records.filter(trigger="passive")
     records = records.sort("user_id", "timestamp", "lon", "lat")
@@ -57,22 +58,42 @@ def load(path: Path, timezone: str) -> Loaded:
     return Loaded(ids.to_list(), tracks, Calendar(first_day, working, np.ones((n_days, 24), bool)))
 
 
+def on_wrong_side(found: pd.DataFrame, truth: pd.DataFrame, area: shapely.Geometry) -> float:
+    """Give the percentage of those seen whose home, or job, is wrongly in or out of an area."""
+    truth = truth.loc[found.index]
+    lives, works = (
+        shapely.contains_xy(area, truth[f"{side}_lon"], truth[f"{side}_lat"])
+        & (truth["kind"] != "visitor")
+        for side in ("home", "work")
+    )
+    works |= lives & truth["work_lon"].isna()
+    has_job = found["work_lon"].notna() | (found["status"] == "no_workplace")
+    return 100 * float(((found["home_lon"].notna() != lives) | (has_job != works)).mean())
+
+
 def main() -> int:
     data = data_folder(__doc__)
-    month = load(data / "simulated_month/records.parquet", "Asia/Shanghai")
-    lives = load(data / "labelled_people/records.parquet", "UTC")
+    records = pl.read_parquet(data / "simulated_month/records.parquet")
+    centre = central(districts())
+    month, clipped, area = load(records), load(cut(records, centre)), centre.union_all()
+    lives = load(pl.read_parquet(data / "labelled_people/records.parquet"), "UTC")
     truth = pd.read_csv(data / "simulated_month/truth.csv", index_col="user_id")
     labels = pd.read_csv(data / "labelled_people/labels.csv")
 
-    print(f"{'threshold':<22}{'value':>8}  wrong %  homes  workplaces  no label")
-    worst = 0.0
-    for name, default in dataclasses.asdict(RULES).items():
-        for value in (default * factor for factor in FACTORS):
-            rules = dataclasses.replace(RULES, **{name: value})
-            wrong = against_truth(month.locate(rules), truth)[0]
-            homes, workplaces, unlabelled = against_labels(lives.locate(rules), labels)
-            print(f"{name:<22}{value:>8.4g}{wrong:>9.1f}{homes:>7}{workplaces:>12}{unlabelled:>10}")
-            worst = max(worst, wrong)
+    def score(rules: Rules) -> tuple[float, ...]:
+        wrong = against_truth(month.locate(rules), truth)[0]
+        wrong_side = on_wrong_side(clipped.locate(rules), truth, area)
+        return wrong, wrong_side, *against_labels(lives.locate(rules), labels)
+
+    rows = {"the defaults": score(RULES)} | {
+        f"{name} x {factor}": score(dataclasses.replace(RULES, **{name: default * factor}))
+        for name, default in dataclasses.asdict(RULES).items()
+        for factor in FACTORS
+    }
+    columns = ["wrong %", "cut %", "homes", "workplaces", "no label"]
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+    print(pd.concat([table, table.agg(["min", "max"])]).round(1).to_string())
+    worst = table["wrong %"].max()
     print(f"At worst {worst:.1f}% of people are wrong. The best peer has {BEST_PEER_WRONG}%.")
     return 0 if worst < BEST_PEER_WRONG else 1
 

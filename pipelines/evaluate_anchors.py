@@ -55,7 +55,7 @@ class Score(NamedTuple):
     def __str__(self) -> str:
         bounds = {"at most": self.at_most, "at least": self.at_least}
         target = "".join(f"{word} {x:g}" for word, x in bounds.items() if np.isfinite(x))
-        return f"{self.name:<70}{self.value:>8.3g}  {target:<14}{'' if self.met else 'MISSED'}"
+        return f"{self.name:<72}{self.value:>8.3g}  {target:<14}{'' if self.met else 'MISSED'}"
 
 
 def settings(records: Any, timezone: str = "Asia/Shanghai", **more: Any) -> Settings:
@@ -136,10 +136,11 @@ def simulated_month(folder: Path) -> Iterator[Score]:
     records = pl.read_parquet(path)
     for name, config, most_wrong in [
         ("first 7 days", settings(path, period=march(1, 7)), 8.5),
-        ("Monday to Wednesday", settings(path, period=march(5, 7)), 11),
-        ("Thursday to Saturday", settings(path, period=march(8, 10)), 24),
+        ("Monday to Wednesday", settings(path, period=march(5, 7)), 10.5),
+        ("Thursday to Saturday", settings(path, period=march(8, 10)), 10.5),
         ("four events a day", settings(as_calls(records)), 14),
         ("half off at night", settings(as_quiet(records)), 9.5),
+        ("half off at night, 5 weekdays", settings(as_quiet(records), period=march(5, 9)), 10.5),
     ]:
         found = locate(config)
         wrong = against_truth(found, truth)[0]

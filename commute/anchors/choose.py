@@ -20,12 +20,14 @@ def choose_home(hours: Floats, held_h: Floats, rules: Rules) -> Ints:
     """Among the places where a person sleeps, take the one with most hours off work.
 
     For nearly everyone that is the sleep window's mode. For a night worker it is not, and with no
-    night off in the data, their home shows only by holding every morning and evening. Working hours
-    count a little against a place, which decides for a phone that is off at night.
+    night off in the data, their home shows only by holding most of the mornings and evenings.
+    Working hours count a little against a place, which decides for a phone off at night.
     """
     sleep = hours[SLEEPING].sum(axis=0)
     lived_in = sleep >= rules.home_sleep_share * sleep.sum(axis=1, keepdims=True)
-    lived_in |= hours[Part.BETWEEN] > rules.home_between_share * held_h[Part.BETWEEN, :, None]
+    short = held_h[Part.REST_NIGHT] < rules.home_sleep_share * held_h[SLEEPING].sum(axis=0)
+    share = np.where(short, rules.home_between_short_share, rules.home_between_share)
+    lived_in |= hours[Part.BETWEEN] > (share * held_h[Part.BETWEEN])[:, None]
     lived_in |= sleep == sleep.max(axis=1, keepdims=True)
     off_work = hours[FREE].sum(axis=0) + rules.sleep_weight * sleep
     score = off_work - rules.work_weight * hours[Part.WORK]

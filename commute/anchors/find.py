@@ -17,7 +17,7 @@ from commute.anchors.samples import take_samples
 from commute.anchors.sites import find_sites
 from commute.anchors.statuses import as_statuses, first_that_holds
 from commute.anchors.timetable import Part, Timetable
-from commute.anchors.visits import attendance, hours_by_part, hours_held, count_nights, schedule
+from commute.anchors.visits import attendance, count_nights, hours_by_part, hours_held, schedule
 from commute.people import Status
 from commute.rows import Tracks
 from commute.windows import SLEEP, WORK, Window

@@ -43,6 +43,7 @@ class Rules:
     # Home.
     home_sleep_share: float = 0.1  # of the sleep window; a night worker is home on rest nights
     home_between_share: float = 0.8  # of all hours between the windows: more than any job takes
+    home_between_short_share: float = 0.5  # likewise, in a period too short to hold a night off
     sleep_weight: float = 0.5  # of a waking hour off work, since a night shift fills the window
     work_weight: float = 0.2  # of such an hour, against a home: a job runs on into the evening
 

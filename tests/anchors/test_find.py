@@ -11,6 +11,7 @@ from commute.anchors.find import find_anchors
 from commute.rows import Tracks
 from commute.windows import SLEEP, WORK, Window
 
+THURSDAY = dt.date(2018, 3, 8)
 HOME = "H" * 24
 OFFICE = "HHHHHHHHHWWWWWWWWHHHHHHH"
 COMMUTER, AT_HOME = ("commuter", "H", "W"), ("no_workplace", "H", None)
@@ -27,11 +28,22 @@ def test_a_night_worker_does_not_live_at_the_factory(diary):
     first, middle, last = "H" * 22 + "WW", "W" * 6 + "H" * 16 + "WW", "W" * 6 + "H" * 18
     week = [first, *[middle] * 4, last, HOME]
     assert diary.judge(diary.rows(*week * 2)) == ("night_shift", "H", "W")
-    assert diary.judge(diary.rows(*[middle] * 3)) == ("night_shift", "H", "W")
+    assert diary.judge(diary.rows(*[middle] * 14)) == ("night_shift", "H", "W")
+
+
+def test_long_night_shifts_in_a_period_with_no_night_off(diary):
+    day = "W" * 7 + "H" * 14 + "WWW"
+    life = diary.rows(day, day, "W" * 7 + "H" * 17)
+    assert diary.judge(life, first=THURSDAY) == ("night_shift", "H", "W")
 
 
 def test_a_twelve_hour_day_is_no_night_shift(diary):
     assert diary.judge(diary.rows(*["H" * 9 + "W" * 13 + "HH"] * 5)) == COMMUTER
+
+
+def test_a_shopkeeper_with_no_day_off_does_not_live_at_the_shop(diary):
+    for n_days in (5, 14):
+        assert diary.judge(diary.rows(*["H" * 8 + "W" * 14 + "HH"] * n_days)) == COMMUTER
 
 
 def test_a_part_timer_spends_most_working_hours_at_home(diary):
@@ -48,8 +60,7 @@ def test_two_days_out_in_a_fortnight_are_no_job(diary):
 
 
 def test_one_day_off_in_two_working_days_loses_no_job(diary):
-    thursday = dt.date(2018, 3, 8)
-    assert diary.judge(diary.rows(OFFICE, HOME, HOME), first=thursday) == COMMUTER
+    assert diary.judge(diary.rows(OFFICE, HOME, HOME), first=THURSDAY) == COMMUTER
     assert diary.judge(diary.rows(OFFICE, HOME, HOME)) == AT_HOME  # one in three is a day out
 
 
