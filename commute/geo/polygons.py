@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
@@ -59,7 +60,7 @@ class PolygonIndex:
         height = int((self._high[1] - self._low[1]) / self._tile) + 1
         column = ((lon - self._low[0]) / self._tile).astype(np.int64)
         row = ((lat - self._low[1]) / self._tile).astype(np.int64)
-        tiles, tile_of = np.unique(column * height + row, return_inverse=True)
+        tile_of, tiles = pd.factorize(column * height + row)
         corners = self._low + np.column_stack(np.divmod(tiles, height)) * self._tile
         boxes = shapely.box(*(corners - GAP_DEGREES).T, *(corners + self._tile + GAP_DEGREES).T)
         tile, polygon = self._tree.query(boxes)

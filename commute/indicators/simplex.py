@@ -1,8 +1,9 @@
 """POT's exact transport solver, loaded without the rest of POT.
 
-`import ot` takes over a second, since it loads much of SciPy, and scikit-learn and PyTorch where
-they are installed. The compiled solver alone takes a millisecond. It is not POT's public
-interface, so `pyproject.toml` pins POT's version, and a test compares the two.
+A city's problem takes the compiled solver 0.03 s. The public ways cost far more: `import ot` takes
+0.35 s with every backend switched off, and 0.8 s where scikit-learn is installed, and SciPy's
+`linprog` 0.8 s even on a growing set of short edges. The solver is not POT's public interface,
+so `pyproject.toml` pins POT's version, and a test compares the two.
 """
 
 import sys

@@ -123,8 +123,13 @@ def _with_decoys(pairs: Ints, size: int) -> Ints:
         decoys = [np.flatnonzero(zones[:, None] != zones)]
     else:
         lines = (outside * size + zones, zones * size + outside)
-        decoys = [line for line in lines if np.isin(line, pairs).sum() == 1]
-    return np.concatenate([pairs, np.setdiff1d(decoys, pairs).astype(np.int64)])
+        ends = np.divmod(pairs, size)
+        decoys = [
+            line for line, end in zip(lines, ends, strict=True) if (end == outside).sum() == 1
+        ]
+    return (
+        np.concatenate([pairs, np.setdiff1d(decoys, pairs).astype(np.int64)]) if decoys else pairs
+    )
 
 
 def _add_up(parts: Ints, *sums: Ints) -> Ints:

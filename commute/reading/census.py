@@ -170,8 +170,8 @@ def _check_complete(
                 "name it in census.columns.district."
             )
         raise InputError(
-            f'{name}: "{key[:60]}" matches no district. Spell it as the districts file does, '
-            f"remove its row, or set census.columns.district.{nearest(key, missing)}"
+            f'{name}: "{key[:60]}" matches no district with a polygon. Spell it as the districts '
+            f"file does, remove its row, or set census.columns.district.{nearest(key, missing)}"
         )
     if missing:
         raise InputError(

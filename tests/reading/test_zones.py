@@ -270,3 +270,13 @@ def test_limits(tmp_path, monkeypatch, limit):
     frame().to_file(path := tmp_path / "d.geojson")
     with pytest.raises(InputError, match="the limit"):
         read(path)
+
+
+def test_one_zone_past_the_real_limit_is_refused_quickly(town, run_capped):
+    row, column = np.divmod(np.arange(limits.ZONES + 1), 250)
+    west, south = 120 + column / 1000, 30.2 + row / 1000
+    table = frame(shapely.box(west, south, west + 0.001, south + 0.001), name=row * 250 + column)
+    table.to_file(town.folder / "districts.geojson")
+    done = run_capped("run", town.config(), most_cpu_s=20)
+    assert done.returncode == 2
+    assert "over 50,000 zones" in done.stderr

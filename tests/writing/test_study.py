@@ -1,7 +1,9 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import geopandas as gpd
 import pandas as pd
@@ -101,3 +103,18 @@ def test_a_disk_that_fills_never_gives_a_cut_off_geopackage():
     """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
+
+
+def test_the_manual_defines_every_column_and_key(small_city, tmp_path):
+    study = analyse(small_city)
+    study.write(tmp_path)
+    manual = (Path(__file__).parents[2] / "docs" / "outputs.md").read_text(encoding="utf-8")
+    defined = set(re.findall(r"\w+", " ".join(re.findall(r"`(.+?)`", manual))))
+    sections = [part for key, part in study.summary.items() if key != "settings"]
+    names = {
+        *study.summary,
+        *(key for section in sections if isinstance(section, dict) for key in section),
+        *(name for path in tmp_path.glob("*.csv") for name in pd.read_csv(path)),
+        *gpd.read_file(tmp_path / "layers.gpkg", layer="grid").drop(columns="geometry"),
+    }
+    assert names - defined == set()
