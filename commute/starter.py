@@ -202,7 +202,7 @@ def _describe_extent(found: _Findings, table: Table, layout: Layout, records: Re
         cells, _ = read_cells(records.cells, "wgs84")
         lon, lat = cells.locate(take(table.sample, cells.matching(layout.cell)))
         known = f"{np.isfinite(lon).mean():.0%} of the rows sampled"
-        found.said.append(f"Cells: {len(cells.keys):,} in {records.cells.path}, which hold {known}")
+        found.said.append(f"Cells: {cells.count:,} in {records.cells.path}, which hold {known}")
     else:
         x, y = take(table.sample, layout.lon + layout.lat)
         check_positions(x, y, "wgs84", table.name, "records.columns")

@@ -19,9 +19,13 @@ _SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are survey
 
 @dataclass(frozen=True)
 class CellTable:
-    """The hash of each cell's key, and its WGS-84 position. A key has `parts` numbers."""
+    """The hash of each spelling of a cell's key, and its WGS-84 position.
+
+    There are `count` cells, and a key has `parts` numbers.
+    """
 
     name: str
+    count: int
     keys: NDArray[np.uint64]
     lon: Degrees
     lat: Degrees
@@ -79,7 +83,8 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     )
     check_positions(x, y, datum, name, finder.section)
     lon, lat = read_positions(x, y, datum)
-    keys = _tidy(_joined([_ungrouped(frame[key]) for key in cell]))
+    spelt = _joined([_ungrouped(frame[key]) for key in cell])
+    keys = _tidy(spelt)
     if keys.str.contains(r"^\d[.-]\d+e\+\d+$").any():
         raise InputError(f"{name}: the cells were rounded by Excel. Export them again as text.")
     listed = pl.DataFrame({"key": keys, "lon": lon, "lat": lat}).drop_nulls().drop_nans()
@@ -94,9 +99,16 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
         raise InputError(
             f"{name}: every cell is listed at several places. Check {finder.section}.cell."
         )
-    lon, lat = sure["lon"].to_numpy(), sure["lat"].to_numpy()
+    known = _with_spellings(sure, pl.DataFrame({"key": keys, "spelt": spelt}))
+    hashes, lon, lat = hash_text(known["key"]), known["lon"].to_numpy(), known["lat"].to_numpy()
     doubts = [_listed_twice(1 - sure.height / table.height)] if sure.height < table.height else []
-    return CellTable(name, hash_text(sure["key"]), lon, lat, parts), doubts
+    return CellTable(name, sure.height, hashes, lon, lat, parts), doubts
+
+
+def _with_spellings(table: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
+    """Add each key as the table spells it. Records mostly do the same, and then need no tidying."""
+    others = table.join(spellings, on="key").with_columns(key="spelt").drop("spelt")
+    return pl.concat([table, others]).unique("key", keep="first", maintain_order=True)
 
 
 def _listed_twice(share: float) -> Doubt:

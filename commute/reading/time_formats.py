@@ -1,8 +1,10 @@
 """Tell the format of a time from its shape."""
 
 import re
+from collections.abc import Iterable
 
 NUMBER = "unix"  # any time that is one number
+HALF_DAYS = {"上午": "AM", "下午": "PM"}
 
 _DATES = {
     r"\d{4}([-/.])\d\d?\1\d\d?": r"%Y\1%m\1%d",
@@ -38,14 +40,27 @@ def format_of(text: str, day_first: bool | None) -> str | None:
     if day_first is not None:
         dates[DAY_AND_MONTH] = r"%d\2%m\2%Y" if day_first else r"%m\2%d\2%Y"
     date, text = _take(dates, text)
-    gap, text = _take({r"(T|_|,? ?)": r"\1"}, text)
+    gap, text = _take({r"( ?)[AP]M( ?)": r"\1%p\2", r"(T|_|,? ?)": r"\1"}, text)
     clock, text = _take(_CLOCKS, text)
     ending = re.fullmatch(_ENDING, text)
     if not (date and clock and ending):
         return None
-    if ending["half"]:
-        clock = clock.replace("%H", "%I") + ending["half"][:-2] + "%p"
-    return date + gap + clock + ending["zone"] + ("%#z" if ending["offset"] else "")
+    clock = gap + clock + (ending["half"][:-2] + "%p" if ending["half"] else "")
+    if "%p" in clock:
+        clock = clock.replace("%H", "%I")
+    return date + clock + ending["zone"] + ("%#z" if ending["offset"] else "")
+
+
+def usual_format(texts: Iterable[str], day_first: bool | None) -> str | None:
+    """Give the format to try first on a column that begins with these times.
+
+    >>> usual_format(["", "2018-03-01 08:05:00", "2018-03-01 08:05:00.250"], None)
+    '%Y-%m-%d %H:%M:%S%.f'
+    """
+    forms = [form for text in texts if (form := format_of(text, day_first))]
+    if len(set(forms)) > 1:  # most often, trailing zeros were left out of the fractions
+        return re.sub(r"%S(%\.\d?f)?", "%S%.f", forms[0])
+    return forms[0] if forms else None
 
 
 def _take(forms: dict[str, str], text: str) -> tuple[str, str]:

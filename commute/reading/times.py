@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from commute.reading.time_formats import NUMBER, format_of, to_chrono
+from commute.reading.time_formats import HALF_DAYS, NUMBER, format_of, to_chrono, usual_format
 from commute.reading.values import fill_from, hash_text, to_numbers, to_text
 from commute.windows import DAY_S, HOUR_S
 
@@ -72,15 +72,15 @@ class Clock:
         if values.dtype.is_numeric():
             return self._in_format(values, NUMBER)
         text = values if values.dtype == pl.String else to_text(values)
-        forms = (format_of(value or "", self.day_first) for value in text.head(5))
-        usual = next(filter(None, forms), None)
+        if "午" in str(text.first(ignore_nulls=True)):
+            text = text.str.replace_many(HALF_DAYS)
+        usual = usual_format(text.head(20).drop_nulls(), self.day_first)
         return fill_from(self._in_format(text, usual), text, self._in_any_format)
 
     def _in_any_format(self, text: pl.Series) -> pl.Series:
         text = to_text(text).str.normalize("NFKC").str.replace_all(r"\s+", " ")
         text = text.str.replace(r"(:\d\d),(\d)", "$1.$2").str.replace("24:00:00", "23:59:60")
-        for word, half in (("上午", "AM"), ("下午", "PM")):
-            text = text.str.replace(rf" ?{word} ?([\d:]+)", f" ${{1}} {half}")
+        text = text.str.replace_many(HALF_DAYS)
         shapes = text.str.replace_all(r"\d", "0").drop_nulls().unique()
         seconds = self._in_format(text, None)
         for form in sorted({format_of(shape, self.day_first) or "" for shape in shapes} - {""}):

@@ -23,6 +23,7 @@ def keyed(frame, form="{}-{}", name="laci"):
 def test_two_columns_against_one_and_the_reverse(bench, towers, records, form):
     bench.same(bench.text(records), cells=bench.write(keyed(towers, form), "cells.csv"))
     bench.same(bench.text(keyed(records, form)), cells=bench.write(towers, "cells.csv"))
+    bench.same(keyed(records, form), cells={"path": pl.concat([keyed(towers, form)] * 2)})
 
 
 def test_typed_cells(bench, towers, records):

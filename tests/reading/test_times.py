@@ -53,6 +53,10 @@ def test_all_forms_in_one_column(bench):
     bench.same(written(bench, *NAIVE, *ABSOLUTE))
 
 
+def test_fractions_of_any_length(bench):
+    bench.same(written(bench, *(f"%Y-%m-%d %H:%M:%S{part}" for part in (".250", "", ".5", ".25"))))
+
+
 def test_excel_day_numbers(bench):
     bench.same(
         written(bench, lambda t: round((t - dt.datetime(1899, 12, 30)) / dt.timedelta(1), 8))
