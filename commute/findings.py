@@ -45,8 +45,6 @@ class Measured:
     people: pd.DataFrame
     # One row a zone, with the columns of `district_ratios.csv`.
     districts: pd.DataFrame
-    # `home_district`, `work_district`, `commuters`, `mean_km`.
-    od: pd.DataFrame
     # `kind` (residential or employment), `people`, `radius_m`, `district`, `lon`, `lat`.
     centres: pd.DataFrame
     # `from_km`, `to_km` (NaN for the last band), `commuters`.
@@ -63,6 +61,7 @@ class Published:
     districts: pd.DataFrame
     # `district` (the key), `label` (the name to show) and WGS-84 polygons, row for row.
     zones: gpd.GeoDataFrame
+    # `home_district`, `work_district`, `commuters`, `mean_km`.
     od: pd.DataFrame
     centres: gpd.GeoDataFrame
     distance_bands: pd.DataFrame

@@ -14,7 +14,7 @@ from commute.indicators.distance import distance_bands
 from commute.indicators.districts import Limits, census_columns, city_figures, district_columns
 from commute.indicators.doubts import doubts_about
 from commute.indicators.expansion import expansion_weights
-from commute.indicators.flows import Counts, count_by_zone, od_table
+from commute.indicators.flows import Counts, count_by_zone
 from commute.indicators.placing import place_people
 from commute.indicators.ratio import balance as flag
 from commute.people import EXCLUDED, OUTSIDE, Status
@@ -45,8 +45,6 @@ def measure(
             **({} if labels == names else {"name": labels}),
         }
     )
-    commuters = people.loc[people["commutes"], ["home_zone", "work_zone", "km"]]
-    home_zone, work_zone, km = (commuters[column].to_numpy() for column in commuters)
     gap = _gap_from_direct(districts, people, balance)
     doubts = doubts_about(
         districts, share_outside, is_grid=zones.is_grid, flags_differ=gap["flags_differing"] > 0
@@ -54,9 +52,8 @@ def measure(
     return Measured(
         people=people,
         districts=districts,
-        od=od_table(home_zone, work_zone, km, names),
         centres=_centres(joined, zones),
-        distance_bands=distance_bands(km),
+        distance_bands=distance_bands(people.loc[people["commutes"], "km"].to_numpy()),
         summary={
             "people": _account(observed.people["status"], people),
             "city": city_figures(people, zones.projection, balance),

@@ -7,6 +7,7 @@ import pytest
 
 from commute.errors import InputError
 from commute.findings import Observed
+from commute.indicators.flows import od_table
 from commute.indicators.measure import measure
 
 KM_PER_DEGREE = 111.3195  # along the equator
@@ -73,13 +74,19 @@ def test_the_towns_table(measured, column, expected):
     assert measured.districts[column].tolist() == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
+def flows_of(measured):
+    commuters = measured.people.query("commutes")
+    columns = (commuters[name].to_numpy() for name in ("home_zone", "work_zone", "km"))
+    return od_table(*columns, measured.districts["district"])
+
+
 def test_the_towns_flows(measured):
-    assert measured.od.iloc[:, :3].to_numpy().tolist() == [
+    assert flows_of(measured).iloc[:, :3].to_numpy().tolist() == [
         ["A", "A", 1], ["A", "B", 2], ["A", "outside", 1], ["B", "A", 1], ["B", "C", 1],
         ["outside", "A", 1], ["outside", "B", 1],
     ]  # fmt: skip
     degrees = [0.02, 0.115, np.nan, 0.1, 0.1, np.nan, 0.2]
-    assert (measured.od["mean_km"] / KM_PER_DEGREE).tolist() == pytest.approx(
+    assert (flows_of(measured)["mean_km"] / KM_PER_DEGREE).tolist() == pytest.approx(
         degrees, rel=1e-5, nan_ok=True
     )
 
@@ -110,7 +117,7 @@ def test_one_person_and_no_distance(town, row_of_zones, person):
 def test_people_outside_are_kept_until_nearly_all_are(town, row_of_zones):
     away, here = ("commuter", 0.4, 0.5), ("commuter", 0.02, 0.04)
     measured = measure(town([here, *[away] * 9]), row_of_zones)
-    assert measured.od.iloc[-1, :3].tolist() == ["outside", "outside", 9]
+    assert flows_of(measured).iloc[-1, :3].tolist() == ["outside", "outside", 9]
     assert "neither live nor work" in measured.doubts[0].en
     with pytest.raises(InputError, match="Nearly all"):
         measure(town([here, *[away] * 99]), row_of_zones)
@@ -152,7 +159,7 @@ def test_a_city_adds_up_and_is_the_same_in_any_order(simulated_people, hangzhou)
     districts, outside = first.districts, first.summary["people"]["outside"]
     assert districts["home_users"].sum() + outside["home"] == 4000
     assert districts["work_users"].sum() + outside["work"] == 4000
-    jobs = first.od.groupby("work_district")["commuters"].sum()
+    jobs = flows_of(first).groupby("work_district")["commuters"].sum()
     assert jobs[districts["district"]].tolist() == districts["commuter_jobs"].tolist()
-    assert first.od["commuters"].sum() == first.summary["city"]["commuters"]
+    assert flows_of(first)["commuters"].sum() == first.summary["city"]["commuters"]
     assert districts["ratio"].between(districts["ratio_low"], districts["ratio_high"]).all()
