@@ -19,7 +19,7 @@ from commute.clustering.paper import cluster_as_paper
 from commute.clustering.points import Floats
 from commute.geo.projection import Projection
 from commute.geo.zones import Zones
-from commute.indicators.ratio import balance, ratio
+from commute.indicators.ratio import ratio
 from commute.simulate.city import districts
 from commute.simulate.people import make_people
 
@@ -63,14 +63,14 @@ def clustering() -> Iterator[str]:
             labels = model.labels_[:, None]
             credited.append(count(np.where(labels < 0, xy, model.cluster_centers_[model.labels_])))
         gap = np.nanmax(np.abs(ratio(*credited) - ratio(*direct)))
-        flags = (balance(credited[0], credited[1]) != balance(*direct)).sum()
-        yield f"Uncut clusters (k {k or 'chosen'}): a ratio is off by {gap:.2f}, {flags} flags differ"
+        yield f"Uncut clusters (k {k or 'chosen'}): a ratio is off by {gap:.2f}"
 
 
 def modes(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """Give the position with most records for each user, or each user and further keys."""
     counts = table.groupby(["user_id", *keys, "lon", "lat"]).size().sort_values(kind="stable")
-    return counts.reset_index().drop_duplicates(["user_id", *keys], keep="last").set_index("user_id")
+    busiest = counts.reset_index().drop_duplicates(["user_id", *keys], keep="last")
+    return busiest.set_index("user_id")
 
 
 def windows(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -92,8 +92,8 @@ def plain_anchors() -> Iterator[str]:
 
     daily = modes(work[work["user_id"].isin(truth.index[truth["kind"] == "commuter"])], "day")
     right = is_right(daily, truth.loc[daily.index], "work_").to_numpy()
-    weekdays = right[daily["day"].dt.dayofweek.to_numpy() < 5].mean()
-    yield f"A day's mode is a commuter's workplace on {right.mean():.0%} of days, {weekdays:.0%} of weekdays"
+    weekdays = right[daily["day"].dt.day_of_week.to_numpy() < 5].mean()
+    yield f"A day's mode is the workplace on {right.mean():.0%} of days, {weekdays:.0%} of weekdays"
 
     central = np.flatnonzero(ZONES.table["name"].str.match(CENTRAL))
     by_day, by_night = (modes(t[np.isin(ZONES.locate(place(t)), central)]) for t in (work, sleep))
@@ -101,6 +101,14 @@ def plain_anchors() -> Iterator[str]:
     cut = ratio(count(place(by_day.loc[both])), count(place(by_night.loc[both])))[central]
     true = ratio(*map(count, sides(truth)[::-1]))[central]
     yield f"Records cut to four central districts: ratios {cut.round(2)}, truly {true.round(2)}"
+
+
+def whole_studies() -> Iterator[str]:
+    config = commute.load_config(ROOT / "config" / "hangzhou.yaml")
+    for method in ("paper", "improved"):
+        study = commute.analyse(config.model_copy(update={"method": method}))
+        empty = (study.districts["home_users"] == 0).sum()
+        yield f"The sample, {method}: {empty} districts with no home, {study.summary['clustering']}"
 
 
 def outside_data(data: Path) -> Iterator[str]:
@@ -120,7 +128,12 @@ def main() -> None:
     data = parser.parse_args().data
     if data and not (data / "labelled_people").is_dir():
         parser.error("DATA must hold cluster_sets and labelled_people")
-    for lines in (clustering(), plain_anchors(), outside_data(data) if data else ()):
+    for lines in (
+        clustering(),
+        plain_anchors(),
+        whole_studies(),
+        outside_data(data) if data else (),
+    ):
         for line in lines:
             print(line, flush=True)
 

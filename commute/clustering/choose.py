@@ -8,7 +8,7 @@ Scores are logarithms, lower is better, and infinity is no better than one clust
 import numpy as np
 
 from commute.clustering.lloyd import Partition
-from commute.clustering.points import Floats, squared_gaps
+from commute.clustering.points import Floats, Mask, squared_gaps, sums
 from commute.clustering.search import Search, a_tenth, is_clear, merge, split
 
 MOST_CLUSTERS = 256  # the search starts here, and so finds up to about 200
@@ -26,6 +26,10 @@ TOUCHING = 1.0
 GAP = 1.8  # the parts of an even line reach √3 with no gap between them
 FAR_APART = 2.5
 TOUCHING_COST = 0.2  # × log(FAR_APART / separation), so that no wide cluster is cut for little
+
+MIDDLE = 0.35  # of a cluster's deviation; so near its centre lies a fifth of an even line
+HOLLOW_SHARE = 0.08  # with less than this in its middle, a cluster is two,
+HOLLOW_POSITIONS = 50  # unless it has fewer positions, which may leave a gap by chance
 
 
 class Scores:
@@ -94,7 +98,7 @@ def choose(search: Search, positions: int, hidden: Floats) -> Partition:
     grouped = TIGHT_PILES * best.k * best.error < whole.error or _stand_apart(best)
     if _are_piles(positions, search.points.count) and not grouped:
         return search.settle(search.points.xy)
-    return best
+    return _part_hollow(search, best)
 
 
 def _best_rung(ladder: list[Partition], scores: Scores) -> Partition | None:
@@ -117,6 +121,15 @@ def _climb(search: Search, best: Partition, scores: Scores) -> Partition:
     return best
 
 
+def _part_hollow(search: Search, partition: Partition) -> Partition:
+    """Cut hollow clusters in two. The score may miss them, being an average over all clusters."""
+    for _ in range(partition.k, MOST_UNCLEAR_CLUSTERS):
+        if not (among := hollow(partition)).any():
+            break
+        partition = search.settle(split(partition, 1, among))
+    return partition
+
+
 def _separation(partition: Partition) -> float:
     """Give the separation of the closest pair of clusters, or of the closest tenth."""
     centres = partition.centres
@@ -124,6 +137,16 @@ def _separation(partition: Partition) -> float:
     ratios = np.sqrt(squared_gaps(centres, centres)) / (radii[:, None] + radii)
     np.fill_diagonal(ratios, np.inf)
     return float(np.sort(ratios.min(axis=1))[: 2 * a_tenth(partition)].mean())
+
+
+def hollow(partition: Partition) -> Mask:
+    """Tell the clusters whose centre lies in empty land, as between two small towns."""
+    points, labels, k = partition.points, partition.labels, partition.k
+    squares = points.along(points.means(labels, k)[0], labels) ** 2
+    scatter = sums(labels, points.weights * squares, k)
+    in_middle = squares * partition.weights[labels] <= MIDDLE**2 * scatter[labels]
+    empty = sums(labels, points.weights * in_middle, k) < HOLLOW_SHARE * partition.weights
+    return empty & (np.bincount(labels, minlength=k) >= HOLLOW_POSITIONS)
 
 
 def _stand_apart(partition: Partition) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from commute.clustering.cells import summarise, unit_square
-from commute.clustering.choose import choose
+from commute.clustering.choose import choose, hollow
 from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
 from commute.clustering.noise import DenseArea, NoiseRule, chance_share, core_radii, find_dense
@@ -98,14 +98,17 @@ class ImprovedKMeans(KMeansEstimator):
         cells, cell_of = summarise(unit, max(CELLS, CELLS_PER_CLUSTER * (self.n_clusters or 0)))
         search = Search(cells)
         if start is not None:
-            found = search.swap((start - corner) / side)
+            before = search.settle((start - corner) / side)
+            found = search.swap(before.centres)
+            if self.n_clusters is None and hollow(found).sum() > hollow(before).sum():
+                found = before  # less error is not worth two small towns
         elif k is not None:
             *_, coarsest = search.descend(search.grow(min(2 * k + 20, len(cells))), k)
             found = search.swap(coarsest.centres)
         else:
             found = choose(search, len(unit), unit.scatter(cells.xy, cell_of).sum(axis=1))
         self.n_search_iter_ += search.iterations
-        heaviest = found.centres[np.argsort(-found.weights, kind="stable")]
+        heaviest = found.centres[np.lexsort((found.centres[:, 0], -found.weights))]
         # Points too close for the summary to part leave it short of k. Lloyd places the repeats.
         centres = corner + side * np.resize(heaviest, (k or found.k, 2))
         error = found.error * side**2 * points.weights.sum() / points.count

@@ -73,12 +73,16 @@ class Points:
         products = (x * x, x * y, y * y)
         return np.array([sums(labels, self.weights * p, len(centres)) for p in products])
 
-    def halves(self, centres: Floats, labels: Labels) -> Mask:
-        """Cut each group across its long axis, through its centre, and tell each point's side."""
+    def along(self, centres: Floats, labels: Labels) -> Floats:
+        """Give each point's offset from its centre, along the long axis of its group."""
         xx, xy, yy = self.scatter(centres, labels)
         angles = np.arctan2(2 * xy, xx - yy) / 2
         x, y = (self.xy - centres.take(labels, axis=0)).T
-        return np.asarray(x * np.cos(angles)[labels] + y * np.sin(angles)[labels] > 0)
+        return np.asarray(x * np.cos(angles)[labels] + y * np.sin(angles)[labels])
+
+    def halves(self, centres: Floats, labels: Labels) -> Mask:
+        """Cut each group across its long axis, through its centre, and tell each point's side."""
+        return self.along(centres, labels) > 0
 
 
 def sums(labels: Labels, values: Floats, k: int) -> Floats:

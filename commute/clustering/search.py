@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from commute.clustering.lloyd import BLOCK_DISTANCES, Partition, lloyd
-from commute.clustering.points import Floats, Labels, Points, squared_gaps, squared_lengths
+from commute.clustering.points import Floats, Labels, Mask, Points, squared_gaps, squared_lengths
 
 QUICK_ITERATIONS = 2  # after each round of splits or merges
 SETTLE_ITERATIONS = 10  # before two partitions are compared
@@ -72,9 +72,10 @@ class Search:
         return best
 
 
-def split(partition: Partition, count: int) -> Floats:
+def split(partition: Partition, count: int, among: Mask | bool = True) -> Floats:
     """Give the centres after cutting in two the clusters that gain most, ``count`` at most."""
     halves, gains = _halves(partition)
+    gains *= among
     chosen = np.argsort(-gains, kind="stable")[:count]
     chosen = chosen[gains[chosen] > gains.max() / 8]  # the halves of the best may gain more
     centres = partition.centres.copy()

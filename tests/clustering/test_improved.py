@@ -114,6 +114,11 @@ def test_six_people_in_a_thousand_are_a_town(blobs):
     assert_finds(blobs(truth, [500, 300, 194, 6]), truth)
 
 
+def test_no_centre_lies_between_two_small_towns(blobs):
+    truth = [(0, 0), (60, 0), (200, 0), (200, 9)]
+    assert_finds(blobs(truth, [4000, 4000, 100, 100], [6, 6, 1, 1]), truth)
+
+
 @pytest.fixture(params=range(6))
 def awkward(request, blobs, scattered):
     """Overlapping groups and noise, where a small change of input could tip the result."""
