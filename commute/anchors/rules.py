@@ -49,7 +49,7 @@ class Rules:
 
     # Workplace.
     attended_share: float = 0.5  # of a day's observed window
-    shift_h: float = 5  # or a stay this long that touches the window: an early or late shift
+    shift_h: float = 3.5  # or a stay this long that touches the window: a half-day or late shift
     span_days: float = 20  # four working weeks; people change jobs within a long period
     regular_share: float = 0.15  # of the span's days, beyond the first: about once a week
     second_home_share: float = 0.15  # of a place's hours in the other window; a job has fewer

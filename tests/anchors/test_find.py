@@ -51,6 +51,11 @@ def test_a_part_timer_spends_most_working_hours_at_home(diary):
     assert diary.judge(diary.rows(*[half_day, HOME, half_day, *[HOME] * 4] * 4)) == COMMUTER
 
 
+def test_a_four_hour_morning_shift_is_a_job_and_a_three_hour_outing_is_not(diary):
+    assert diary.judge(diary.weeks("H" * 7 + "W" * 4 + "H" * 13)) == COMMUTER
+    assert diary.judge(diary.weeks("H" * 9 + "W" * 3 + "H" * 12)) == AT_HOME
+
+
 def test_a_late_shift_that_only_touches_the_window(diary):
     assert diary.judge(diary.weeks("H" * 15 + "W" * 7 + "HH")) == COMMUTER
 
