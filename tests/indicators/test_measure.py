@@ -150,10 +150,11 @@ def test_a_city_adds_up_and_is_the_same_in_any_order(simulated_people, hangzhou)
         measure(Observed(rows, {}), hangzhou, residents=residents)
         for rows in (people, people.sample(frac=1, random_state=1))
     )
-    for table in ("districts", "od", "centres", "distance_bands"):
+    for table in ("districts", "centres", "distance_bands"):
         pd.testing.assert_frame_equal(
             getattr(first, table), getattr(second, table), check_exact=True
         )
+    pd.testing.assert_frame_equal(flows_of(first), flows_of(second), check_exact=True)
     assert first.summary == second.summary
 
     districts, outside = first.districts, first.summary["people"]["outside"]
