@@ -47,8 +47,8 @@ class Partition:
         return float((self.points.weights * squares).sum())
 
 
-def nearest(xy: Floats, centres: Floats) -> Labels:
-    """Give the index of each point's nearest centre.
+def nearest(xy: Floats, centres: Floats, *, second: bool = False) -> Labels:
+    """Give the index of each point's nearest centre, or of its second nearest.
 
     >>> nearest(np.array([[9.0, 0], [4, 0]]), np.array([[0.0, 0], [20, 0], [10, 0]])).tolist()
     [2, 0]
@@ -56,7 +56,7 @@ def nearest(xy: Floats, centres: Floats) -> Labels:
     if len(centres) > TREE_CENTRES:
         from scipy.spatial import KDTree
 
-        return np.asarray(KDTree(centres).query(xy)[1], dtype=np.intp)
+        return np.asarray(KDTree(centres).query(xy, [1 + second])[1][:, 0], dtype=np.intp)
     # |p - c|² ranks as |c|² - 2 p·c, which is one matrix product. Measuring from the middle
     # centre keeps the digits that map coordinates in the millions would lose.
     origin = np.sort(centres, axis=0)[len(centres) // 2]
@@ -68,7 +68,10 @@ def nearest(xy: Floats, centres: Floats) -> Labels:
     rows = BLOCK_DISTANCES // len(centres)
     for start in range(0, len(xy), rows):
         block = slice(start, start + rows)
-        (lifted[:, block].T @ terms).argmin(axis=1, out=labels[block])
+        ranks = lifted[:, block].T @ terms
+        if second:
+            ranks[np.arange(len(ranks)), ranks.argmin(axis=1)] = np.inf
+        ranks.argmin(axis=1, out=labels[block])
     return labels
 
 

@@ -140,7 +140,7 @@ def core_radii(points: Points, dense: Mask, centres: Floats, labels: Labels) -> 
 def _quantiles(values: Floats, weights: Floats, shares: list[float]) -> Floats:
     order = np.argsort(values)
     running = np.cumsum(weights[order])
-    return values.take(order[np.searchsorted(running, running[-1] * np.array(shares))])
+    return np.asarray(values[order[np.searchsorted(running, running[-1] * np.array(shares))]])
 
 
 def _look_up(keys: Keys, counts: Floats, wanted: Keys) -> Floats:

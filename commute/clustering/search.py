@@ -4,8 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from commute.clustering.lloyd import BLOCK_DISTANCES, Partition, lloyd
-from commute.clustering.points import Floats, Labels, Mask, Points, squared_gaps, squared_lengths
+from commute.clustering.lloyd import BLOCK_DISTANCES, Partition, lloyd, nearest
+from commute.clustering.points import (
+    Floats,
+    Labels,
+    Mask,
+    Points,
+    squared_gaps,
+    squared_lengths,
+    sums,
+)
 
 QUICK_ITERATIONS = 2  # after each round of splits or merges
 SETTLE_ITERATIONS = 10  # before two partitions are compared
@@ -63,12 +71,16 @@ class Search:
         best = self.settle(centres)
         count = max(a_tenth(best), LEAST_SWAP)
         while count:
-            trial = self.settle(split(best, count))
-            while trial.k > best.k:
-                trial = self.settle(merge(trial, trial.k - best.k))
-            if trial.error >= (1 - SWAP_GAIN) * best.error:
-                count //= 2
-            best = min(best, trial, key=lambda p: p.error)
+            goal, grown = (1 - SWAP_GAIN) * best.error, self.settle(split(best, count))
+            for shrink in (drop, merge) if count <= LEAST_SWAP else (drop,):
+                trial = grown
+                while trial.k > best.k:
+                    trial = self.settle(shrink(trial, trial.k - best.k))
+                best = min(best, trial, key=lambda p: p.error)
+                if best.error < goal:
+                    break
+            else:
+                count = count * 2 // 3
         return best
 
 
@@ -96,6 +108,24 @@ def merge(partition: Partition, count: int) -> Floats:
             centres[a] += (centres[b] - centres[a]) * (weights[b] / (weights[a] + weights[b]))
             touched.update((a, b))
             gone.append(b)
+    return np.delete(centres, gone, axis=0)
+
+
+def drop(partition: Partition, count: int) -> Floats:
+    """Give the centres without those that are missed least, ``count`` at most.
+
+    In a dense core many neighbours share out a lost centre's points, which a merge cannot see.
+    """
+    points, centres, labels = partition.points, partition.centres, partition.labels
+    losses = points.squared_distances(centres, nearest(points.xy, centres, second=True))
+    losses -= points.squared_distances(centres, labels)
+    neighbours = nearest(centres, centres, second=True)
+    needed: set[int] = set()
+    gone: list[int] = []
+    for a in np.argsort(sums(labels, points.weights * losses, partition.k), kind="stable").tolist():
+        if len(gone) < count and a not in needed:
+            needed.add(int(neighbours[a]))
+            gone.append(a)
     return np.delete(centres, gone, axis=0)
 
 

@@ -191,7 +191,9 @@ def test_a_simulated_city_has_a_few_dozen_centres_and_keeps_its_towns(people):
     assert cdist(towns, model.cluster_centers_).min(axis=1).max() < 5000
 
 
-def test_its_error_on_a_city_is_under_that_of_scikit_learn():
-    xy = homes(20_000)
-    model = ImprovedKMeans(50).fit(xy)
-    assert model.inertia_ < KMeans(50, random_state=0).fit(xy[model.labels_ >= 0]).inertia_
+@pytest.mark.parametrize("city", ["hangzhou", "one core"])
+def test_its_error_on_a_city_is_under_that_of_scikit_learn(blobs, city):
+    core = blobs([(0, 0), (0, 0), (60, 0), (0, -50)], [9000, 9000, 600, 600], [3, 9, 2, 1])
+    xy = homes(20_000) if city == "hangzhou" else with_noise(core, 0)
+    model = ImprovedKMeans(100).fit(xy)
+    assert model.inertia_ < KMeans(100, random_state=0).fit(xy[model.labels_ >= 0]).inertia_

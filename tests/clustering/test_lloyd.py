@@ -16,6 +16,13 @@ def test_nearest_agrees_with_measuring_every_distance(k, offset):
     np.testing.assert_array_equal(nearest(xy, centres), cdist(xy, centres).argmin(axis=1))
 
 
+@pytest.mark.parametrize("k", [2, 100, 400])
+def test_the_second_nearest_does_too(k):
+    xy = np.random.default_rng(k).normal(size=(2000, 2))
+    expected = cdist(xy, xy[:k]).argsort(axis=1)[:, 1]
+    np.testing.assert_array_equal(nearest(xy, xy[:k], second=True), expected)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_it_never_raises_the_error(seed):
     rng = np.random.default_rng(seed)
