@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 NUMBER = "unix"  # any time that is one number
 HALF_DAYS = {"上午": "AM", "下午": "PM"}
@@ -28,6 +29,7 @@ _CLOCKS = {
 _ENDING = r"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:Z|UTC|GMT)?)(?P<offset>[+-]\d\d(?::?\d\d)?)?"
 
 
+@lru_cache(maxsize=256)
 def format_of(text: str, day_first: bool | None) -> str | None:
     """Give the format of a date with a time of day, or None when it has no known one.
 
@@ -57,7 +59,8 @@ def usual_format(texts: Iterable[str], day_first: bool | None) -> str | None:
     >>> usual_format(["", "2018-03-01 08:05:00", "2018-03-01 08:05:00.250"], None)
     '%Y-%m-%d %H:%M:%S%.f'
     """
-    forms = [form for text in texts if (form := format_of(text, day_first))]
+    shapes = (re.sub("[0-9]", "0", text) for text in texts)
+    forms = [form for shape in shapes if (form := format_of(shape, day_first))]
     if len(set(forms)) > 1:  # most often, trailing zeros were left out of the fractions
         return re.sub(r"%S(%\.\d?f)?", "%S%.f", forms[0])
     return forms[0] if forms else None
