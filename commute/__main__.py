@@ -1,8 +1,6 @@
 """``python -m commute`` is ``commute``."""
 
-import sys
-
-from commute.cli import main
+from commute.cli import run_process
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_process()

@@ -1,14 +1,28 @@
 """The command line. It imports nothing heavy, so that help and usage errors come at once."""
 
 import argparse
+import gc
 import io
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import commute
 from commute.errors import InputError
 
 _INTERRUPTED = 130
+
+
+def run_process(argv: list[str] | None = None) -> NoReturn:
+    """Run a command as the whole of this process.
+
+    Nearly all of its objects are the libraries' and live to the end. Searching them for garbage,
+    at import and again at exit, would take a seventh of a small study's time.
+    """
+    gc.set_threshold(200_000)
+    status = main(argv)
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -12,6 +12,7 @@ from commute import terminal
 from commute.config import Config
 from commute.config_file import load_config
 from commute.errors import InputError
+from commute.file_names import REPORT
 from commute.stream.scratch import terminable
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def run(
     terminal.show_study(study.published, written)
     terminal.say(*remarks, style="yellow")
     if show:
-        webbrowser.open((output / "report.html").resolve().as_uri())
+        webbrowser.open((output / REPORT).resolve().as_uri())
 
 
 def init(records: list[Path], districts: Path, timezone: str | None, output: Path) -> None:

@@ -1,10 +1,11 @@
 """The whole study, from top to bottom.
 
-Heavy libraries are imported where they are first needed, which is while the records are read.
+Heavy libraries are imported while the records are read, so that no core waits for them.
 """
 
 from __future__ import annotations
 
+import importlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # The districts if they are polygons, their residents by the census, and doubts about them.
 Area = tuple["Zones | None", Any, list[Doubt]]
+_LATER_STAGES = ("indicators.measure", "privacy.publish", "writing.study")
 
 
 def analyse(
@@ -58,6 +60,8 @@ def analyse(
             area = _read_area(config, source.positions)
             from commute.stream.observe import observe
 
+            for module in _LATER_STAGES:
+                importlib.import_module(f"commute.{module}")
             observed = observe(running, config, progress)
     elif sample < 1 or scheduler:
         raise InputError("--sample and --scheduler work on records, and this config has anchors.")

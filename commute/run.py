@@ -2,7 +2,7 @@
 
 import sys
 
-from commute.cli import main
+from commute.cli import run_process
 
 if __name__ == "__main__":
-    sys.exit(main(["run", *sys.argv[1:]]))
+    run_process(["run", *sys.argv[1:]])

@@ -5,6 +5,7 @@ from typing import Any
 import folium
 
 from commute.config import Tiles
+from commute.file_names import REPORT
 from commute.findings import Published
 from commute.pages import accounts, charts, headlines, tables
 from commute.pages.folium_map import folium_map
@@ -12,23 +13,20 @@ from commute.pages.markup import TEMPLATES
 from commute.pages.story import Story
 from commute.pages.views import Atlas, View
 
-MAPS = ("ratio", "home_heat", "work_heat", "centres", "flows", "peak_heat", "day_heat")
-PAGES = ("report.html", *(f"maps/{name}.html" for name in MAPS))
-
 
 def render_pages(published: Published, tiles: Tiles | None = None) -> dict[str, str]:
-    """Give the HTML of each of `PAGES`, by its path in the output folder."""
+    """Give the HTML of each page, by its path in the output folder."""
     story = Story(published)
     atlas = Atlas(story, tiles)
     views = atlas.views()
-    pages = {"report.html": _report(story, atlas.base, atlas.with_whole_area(views))}
+    pages = {REPORT: _report(story, atlas.base, atlas.with_whole_area(views))}
     for view in views:
         pages[f"maps/{view.name}.html"] = folium_map(story, atlas.base, view).get_root().render()
     return pages
 
 
 def make_maps(published: Published, tiles: Tiles | None = None) -> dict[str, folium.Map]:
-    """Give each of `MAPS` as a folium map, to show in a notebook, add to or save."""
+    """Give each map as a folium map, to show in a notebook, add to or save."""
     story = Story(published)
     atlas = Atlas(story, tiles)
     return {view.name: folium_map(story, atlas.base, view) for view in atlas.views()}

@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from commute import limits
 from commute.errors import InputError
-from commute.writing.folder import STATE
+from commute.file_names import STATE
 
 Kind = Literal["text", "packed", "parquet", "workbook"]
 

@@ -18,10 +18,8 @@ from pathlib import Path
 import filelock
 
 from commute.errors import InputError
+from commute.file_names import CENTRES, DISTRICTS, FLOWS, LAYERS, PAGES, PEOPLE, STATE, SUMMARY
 
-DISTRICTS, FLOWS, CENTRES = "district_ratios.csv", "od.csv", "centres.csv"
-PEOPLE, LAYERS, SUMMARY = "people.csv", "layers.gpkg", "summary.json"
-STATE = ".commute"
 LOCK_WAIT_S = 60
 
 
@@ -43,8 +41,6 @@ def check_folder(folder: Path, *, people: bool = False, inputs: Iterable[Path] =
 
 
 def _names(people: bool) -> list[str]:
-    from commute.pages.site import PAGES
-
     return [*PAGES, DISTRICTS, FLOWS, CENTRES, LAYERS, SUMMARY, *[PEOPLE] * people]
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from commute import file_names as names
 from commute.config import Tiles
 from commute.findings import Published
 from commute.pages.shapes import middles
 from commute.pages.site import render_pages
-from commute.writing import folder as names
 from commute.writing.folder import replace_outputs
 from commute.writing.formats import csv_bytes, geopackage_bytes, json_bytes
 

@@ -18,9 +18,10 @@ from PIL import Image
 
 import commute
 from commute.config import Tiles
+from commute.file_names import MAPS, PAGES
 from commute.geo.datum import from_wgs84
 from commute.pages import scales
-from commute.pages.site import MAPS, PAGES, make_maps, notebook_html, render_pages
+from commute.pages.site import make_maps, notebook_html, render_pages
 from commute.privacy.grid import LAYERS, MOST_CELLS, MOST_HOURLY_CELLS
 
 AWKWARD = (

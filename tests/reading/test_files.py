@@ -10,8 +10,8 @@ import pyarrow as pa
 import pytest
 
 from commute import limits
+from commute.file_names import STATE
 from commute.reading import files
-from commute.writing.folder import STATE
 
 
 def zipped(*parts):
