@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.anchors.kernel import kernel
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
+from commute.kernel import kernel
 from commute.windows import HOUR_S
 
 Ints = NDArray[np.int64]

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.anchors.kernel import kernel
 from commute.anchors.rules import Rules
 from commute.anchors.timetable import MINUTE_S
+from commute.kernel import kernel
 from commute.rows import Tracks
 
 

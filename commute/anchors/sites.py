@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.anchors.kernel import kernel
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
+from commute.kernel import kernel
 from commute.rows import MICRODEGREES
 
 METRES_PER_MICRODEGREE = 0.111195

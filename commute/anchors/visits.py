@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.anchors.kernel import kernel
 from commute.anchors.places import Places
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
 from commute.anchors.timetable import MINUTE_S, Part, Timetable
+from commute.kernel import kernel
 from commute.windows import DAY_S, HOUR_S
 
 Ints = NDArray[np.int64]

@@ -9,14 +9,13 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
+from commute.geo.arrays import Floats
 from commute.geo.datum import from_wgs84
 from commute.pages.packing import pack
 
 UNITS_PER_DEGREE = 100_000  # about a metre
 MAX_VERTICES = 120_000  # about 500 kB of outlines
 FINEST_TOLERANCE_DEG = 0.00003
-
-Floats = NDArray[np.float64]
 
 
 def to_units(lon_lat: Floats, datum: str) -> NDArray[np.int64]:

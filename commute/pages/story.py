@@ -92,9 +92,11 @@ class Story:
         """Tell a number of people that no page shows. The summary's own tallies are exact."""
         return 0 < people < self.min_count
 
-    def headcount(self, people: int) -> str:
-        """Write one of the summary's numbers of people."""
-        return f"<{count(self.min_count)}" if self.is_small(people) else count(people)
+    def headcount(self, people: int | None) -> str:
+        """Write one of the summary's numbers of people. None is one that was too small."""
+        if people is None or self.is_small(people):
+            return f"<{count(self.min_count)}"
+        return count(people)
 
     def limits(self) -> dict[str, str]:
         """Give the limits that many sentences quote."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from commute.config import Tiles
+from commute.geo.arrays import Floats
 from commute.pages import scales, shapes
 from commute.pages.story import RATIOS, UNSURE, Story
 from commute.pages.words import MISSING, count, figure, plain, share
@@ -47,11 +48,11 @@ class View:
     has_slider: bool = False
 
 
-def _box(lon_lat: shapes.Floats) -> shapes.Floats:
+def _box(lon_lat: Floats) -> Floats:
     return np.array([lon_lat.min(axis=0), lon_lat.max(axis=0)])
 
 
-def _with_margin(box: shapes.Floats) -> shapes.Floats:
+def _with_margin(box: Floats) -> Floats:
     return box + (box - box[::-1]) * MARGIN
 
 
@@ -66,7 +67,7 @@ class Atlas:
         self._cells = shapes.Cells(story.published.grid, self._datum)
         rows = self._cells.rows(["home", "work"])
         self._breaks = scales.density_breaks(self._cells.per_km2[rows], self._cells.people[rows])
-        self._whole: shapes.Floats = outlines.total_bounds.reshape(2, 2)
+        self._whole: Floats = outlines.total_bounds.reshape(2, 2)
         self.base = {
             "names": story.names,
             "busiest": story.busiest_first,
@@ -101,10 +102,10 @@ class Atlas:
         title, note = self._say("map_title.ratio_whole"), self._say("map_note.ratio_whole")
         return [ratio, replace(ratio, name="ratio_whole", title=title, note=note, data=data), *rest]
 
-    def _is_close_up(self, box: shapes.Floats) -> bool:
+    def _is_close_up(self, box: Floats) -> bool:
         return bool((np.ptp(box, axis=0) * CLOSE_UP_SCALE < np.ptp(self._whole, axis=0)).any())
 
-    def _ratio_core(self) -> shapes.Floats:
+    def _ratio_core(self) -> Floats:
         """Widen the main area to the middles of the zones that hold most people."""
         if not self._story.people.any():
             return self._whole

@@ -49,6 +49,7 @@ def city_section(
         safe |= dict.fromkeys(flows)
         safe |= {name: _coarse(city[name], city[of], min_count) for name, of in containment.items()}
     for counts, names in (
+        ([city["commuters"]], ["commuters"]),
         (users, ["ratio", "balance"]),
         ([city[RESIDENTS], city[JOBS]], [RESIDENTS, JOBS, "commuter_ratio", "commuter_balance"]),
         ([city[name] for name in flows], [*flows, *containment]),

@@ -1,9 +1,11 @@
-"""Notice times that are hours off the city's clock, from when people travel."""
+"""Notice times that are hours off the city's clock, from when people travel and work."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from commute.errors import InputError
+from commute.people import Status
 from commute.rows import MICRODEGREES, Tracks
 from commute.windows import HOUR_S
 
@@ -13,6 +15,7 @@ _NIGHT_HOURS = 5  # 00:00-05:00 is the stillest stretch of a city's day
 _HOURS_OFF = 4  # western China lives 2 to 3 hours behind its clock
 _BUSIER = 3.0  # the clock's night is clearly wrong with this many times the stillest one's trips,
 _NIGHT_SHARE = 0.1  # and with this share of all trips
+_NIGHT_WORKERS = 2  # for each day worker, which no city has
 _FEWEST_TRAVELLERS = 30
 _DEGREE_M = 111_195
 
@@ -37,22 +40,29 @@ def _apart_m(tracks: Tracks, a: NDArray[np.int64], b: NDArray[np.int64]) -> NDAr
     east = (tracks.lon[a] - tracks.lon[b]).astype(np.float32)
     east *= np.cos(lat.astype(np.float32) * np.float32(np.pi / 180 / MICRODEGREES))
     north = (lat - tracks.lat[b]).astype(np.float32)
-    apart: NDArray[np.float32] = np.sqrt(east * east + north * north) * (_DEGREE_M / MICRODEGREES)
-    return apart
+    return np.asarray(np.sqrt(east * east + north * north) * (_DEGREE_M / MICRODEGREES), np.float32)
 
 
 def check_rhythm(trips: NDArray[np.float64], timezone: str) -> None:
     """Refuse times under which the city travels by night and lies still by day."""
     stretches = sum(np.roll(trips, -hour) for hour in range(_NIGHT_HOURS)) + np.zeros(24)
-    stillest = int(stretches.argmin())
-    if (
-        trips.sum() >= _FEWEST_TRAVELLERS
-        and min(stillest, 24 - stillest) >= _HOURS_OFF
-        and stretches[0] > max(_BUSIER * stretches[stillest], _NIGHT_SHARE * trips.sum())
-    ):
-        raise InputError(
-            f"The times have no offset, and do not look like the clock of {timezone}: people "
-            f"travel at 00:00-{_NIGHT_HOURS:02}:00 and are stillest from {stillest:02}:00. Set "
-            f"records.timezone to the zone of the times (often UTC), or to {timezone} if they "
-            "are right as they are."
-        )
+    stillest = _HOURS_OFF + int(stretches[_HOURS_OFF : 25 - _HOURS_OFF].argmin())
+    enough = max(_BUSIER * stretches[stillest], _NIGHT_SHARE * trips.sum())
+    if trips.sum() >= _FEWEST_TRAVELLERS and stretches[0] > enough:
+        sign = f"people travel at 00:00-{_NIGHT_HOURS:02}:00 and are still from {stillest:02}:00"
+        raise _wrong_clock(timezone, sign)
+
+
+def check_shifts(status: pd.Series, timezone: str) -> None:
+    """Refuse times under which the city works by night: the still working day lies at 00-05."""
+    by_day, by_night = ((status == kind).sum() for kind in (Status.COMMUTER, Status.NIGHT_SHIFT))
+    if by_night >= max(_FEWEST_TRAVELLERS, _NIGHT_WORKERS * by_day):
+        raise _wrong_clock(timezone, "most people with a workplace go there by night")
+
+
+def _wrong_clock(timezone: str, sign: str) -> InputError:
+    return InputError(
+        f"The times have no offset, and do not look like the clock of {timezone}: {sign}. Set "
+        f"records.timezone to the zone of the times (often UTC), or to {timezone} if they are "
+        "right as they are."
+    )

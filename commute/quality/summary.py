@@ -28,7 +28,7 @@ def describe_records(
             "records": int(counts.records_by_day[i]),
             "people": int(counts.people_by_day[i]),
         }
-        for i in range(len(held))
+        for i in range(len(calendar.working))
     ]
     return {
         "records": {

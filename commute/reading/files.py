@@ -95,7 +95,8 @@ def find_files(paths: Iterable[Path], *, but: Path | None = None) -> list[File]:
             found.setdefault(match.resolve(), match)
     if but:
         found.pop(but.resolve(), None)
-    return [file for path in sorted(found.values()) for file in identify(path)]
+    # Absolute, since a worker of a cluster has a current folder of its own.
+    return [file for path in sorted(found.values()) for file in identify(path.absolute())]
 
 
 def _matches(path: Path) -> list[Path]:

@@ -32,6 +32,9 @@ def in_wgs84(
             f"{name}: the coordinates do not fit {crs.name}. Set districts.datum to the right "
             "EPSG code, and check that easting comes before northing."
         )
+    if crs.is_projected:
+        astride = np.ptp(shapely.bounds(polygons)[:, ::2], axis=1) > 180
+        polygons[astride] = [_cut_at_180(polygon) for polygon in polygons[astride]]
     if datum is None and _mostly_in_mainland_china(polygons):
         raise InputError(
             f"{name}: the districts lie in mainland China, where a file that claims WGS-84 is "
@@ -42,6 +45,14 @@ def in_wgs84(
         polygons = shapely.segmentize(polygons, _piece(polygons, PIECE_DEGREES))
         polygons = shapely.transform(polygons, partial(to_wgs84, datum=datum), interleaved=False)
     return polygons
+
+
+def _cut_at_180(polygon: shapely.Geometry) -> shapely.Geometry:
+    """Part a polygon that crosses the 180th meridian, and in degrees would circle the earth."""
+    whole = shapely.transform(polygon, lambda lon, lat: (lon % 360, lat), interleaved=False)
+    west, east = (shapely.clip_by_rect(whole, lon, -90, lon + 180, 90) for lon in (0, 180))
+    east = shapely.transform(east, lambda lon, lat: (lon - 360, lat), interleaved=False)
+    return shapely.multipolygons(shapely.get_parts([west, east]))
 
 
 def _piece(polygons: Geometries, length: float) -> float:

@@ -15,8 +15,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from commute.geo.arrays import Floats
+
 Points = NDArray[np.complex128]
-Floats = NDArray[np.float64]
 
 OUTLINES = Path(__file__).with_name("data") / "districts.geojson"
 CENSUS_2020 = {

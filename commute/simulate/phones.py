@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from commute.geo.arrays import Ints
 from commute.simulate.routine import Flags
 from commute.windows import DAY_S, HOUR_S
-
-Ints = NDArray[np.int64]
 
 PERIODIC_S = 55 * 60  # a phone that has been silent for so long sends a passive update
 SESSIONS_A_DAY = 2.8  # the median person's bursts of calls and data

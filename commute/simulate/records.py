@@ -15,12 +15,13 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
+from commute.geo.arrays import Floats, Ints
 from commute.progress import Progress, silent
 from commute.simulate import city
-from commute.simulate.phones import Ints, Phones
+from commute.simulate.phones import Phones
 from commute.simulate.routine import Habits, Outing, draw_habits, plan_day
 from commute.simulate.towers import network
-from commute.windows import DAY_S, HOUR_S
+from commute.windows import DAY_S, HOUR_S, day_number
 
 # A Monday. Days 18 to 20 are the Qingming holiday, and day 21 is a make-up Sunday.
 FIRST_DAY = dt.date(2024, 3, 18)
@@ -109,7 +110,7 @@ def _towers(
     usual: NDArray[np.uint16],
     outings: list[Outing],
     person: Ints,
-    hour: city.Floats,
+    hour: Floats,
 ) -> NDArray[np.uint16]:
     """Find each record's tower: one of those usual at home or at work, or one along the way."""
     draw = rng.integers(0, _TOWER_DRAWS, len(person))
@@ -132,7 +133,7 @@ def _towers(
 def _frames(records: pl.DataFrame, ids: pl.Series) -> Iterator[pl.DataFrame]:
     """Spell compact records out, a slice at a time."""
     towers = network()
-    start_s = (FIRST_DAY - dt.date(1970, 1, 1)).days * DAY_S
+    start_s = day_number(FIRST_DAY) * DAY_S
     for first in range(0, max(len(records), 1), _FRAME_ROWS):
         yield records.slice(first, _FRAME_ROWS).select(
             user_id=pl.lit(ids).gather("person"),

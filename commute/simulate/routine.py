@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from commute.geo.arrays import Floats
 from commute.simulate import city
-from commute.simulate.city import Floats, Points
+from commute.simulate.city import Points
 
 Flags = NDArray[np.bool_]
 

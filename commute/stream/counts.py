@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from commute.kernel import kernel
 from commute.rows import Tracks
 from commute.windows import DAY_S, HOUR_S
 
@@ -50,7 +50,7 @@ def count(tracks: Tracks, filler: NDArray[np.bool_], days: range) -> Counts:
     return counts
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _count(
     starts: NDArray[np.int64],
     seconds: NDArray[np.uint32],

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from commute.anchors.calendar import Calendar, working_days
@@ -13,7 +14,7 @@ from commute.findings import Observed
 from commute.progress import Progress
 from commute.quality.coverage import coverage
 from commute.quality.dates import name_days, span_of
-from commute.quality.rhythm import check_rhythm
+from commute.quality.rhythm import check_rhythm, check_shifts
 from commute.quality.rotation import check_ids_last
 from commute.quality.summary import describe_records
 from commute.stream.buckets import Bucket, plan_buckets
@@ -38,8 +39,10 @@ def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observ
     calendar, calendar_doubts = _calendar(surveyed, days, config)
 
     reduced = _reduce(first_pass, buckets, calendar, config, progress)
-    check_ids_last(reduced.counts, calendar.covered.any(axis=1), days)
+    check_ids_last(reduced.counts, np.asarray(calendar.covered.any(axis=1)), days)
     people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
+    if first_pass.source.naive_times:
+        check_shifts(people["status"], config.timezone)
     dropped = Counter(spill.tally.dropped) + spill.filtered + reduced.dropped
     work, sleep = config.windows.work, config.windows.sleep
     doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from commute.findings import PEAK_FRAME
+from commute.kernel import kernel
 from commute.people import COMMUTING, COUNTED, Status
 from commute.rows import MICRODEGREES, Tracks
 from commute.windows import DAY_S, HOUR_S, Window
@@ -27,10 +27,6 @@ class Presence:
     bits: int
     bins: NDArray[np.int64]
     weights: NDArray[np.int64]
-
-    @classmethod
-    def empty(cls) -> Presence:
-        return cls(_FINEST_BITS, np.zeros(0, np.int64), np.zeros((0, PEAK_FRAME + 1), np.int64))
 
     def __add__(self, other: Presence) -> Presence:
         joined = np.concatenate([self.bins, other.bins])
@@ -95,14 +91,14 @@ def _bin(keys: NDArray[np.int64], bits: int) -> tuple[int, NDArray[np.int64], ND
     return bits, bins, parent[row]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _add_rows(total: NDArray[np.int64], rows: NDArray[np.int64], part: NDArray[np.int64]) -> None:
     for i in range(len(rows)):
         for frame in range(part.shape[1]):
             total[rows[i], frame] += part[i, frame]
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _spread(
     starts: NDArray[np.int64],
     seconds: NDArray[np.uint32],

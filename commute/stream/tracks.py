@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from commute.kernel import kernel
 from commute.rows import Tracks
 from commute.stream.spill import count_records
 from commute.windows import DAY_S
@@ -53,7 +53,7 @@ def make_tracks(records: NDArray[np.void], days: range) -> Cleaned:
     return Cleaned(tracks, filler[kept], dropped)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _group(
     records: NDArray[np.void],
     person: NDArray[np.int64],
@@ -71,7 +71,7 @@ def _group(
         places[row, 1] = records[i]["lat2"]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _one_a_second(
     keys: NDArray[np.int64],
     places: NDArray[np.int32],

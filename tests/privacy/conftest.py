@@ -6,6 +6,7 @@ import shapely
 from scipy.optimize import LinearConstraint, milp
 
 from commute import analyse
+from commute.people import COMMUTING
 
 WEST, SOUTH, SIDE = 120.0, 30.0, 0.06
 NAMES = "ABCDEFGH"
@@ -112,7 +113,8 @@ def remainders(districts, od, summary):
     table, people = districts.set_index("district"), summary["people"]
     flows = od[od["work_district"] != "other"]
     between = flows[flows["home_district"] != flows["work_district"]]
-    left = [summary["city"]["commuters"] - flows["commuters"].sum()]
+    commuters = sum(summary["people"]["status"][status] for status in COMMUTING)
+    left = [commuters - flows["commuters"].sum()]
     for side, commuters, crossing in (
         ("home", "resident_commuters", "outflow"),
         ("work", "commuter_jobs", "inflow"),

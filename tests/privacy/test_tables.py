@@ -106,7 +106,7 @@ def test_a_handful_of_people_give_no_figure(town):
     shown = {
         name for name, value in study.summary["city"].items() if value not in (None, "too_few")
     }
-    assert shown == {"commuters"}
+    assert not shown
     assert study.centres.empty
     assert study.published.grid.empty
     assert study.published.distance_bands.empty

@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from commute import InputError
-from commute.quality.rhythm import check_rhythm, trips_by_hour
+from commute.quality.rhythm import check_rhythm, check_shifts, trips_by_hour
 from commute.rows import Tracks
 
 # Trips by hour, with two peaks and a still night.
@@ -41,3 +42,20 @@ def test_only_a_clock_that_is_clearly_off_stops_the_run(hours, wrong):
 
 def test_too_few_travellers_prove_nothing():
     assert not stops(np.roll(CITY, -8) / 20)
+
+
+@pytest.mark.parametrize(("hours", "wrong"), [(0, False), (-8, True), (8, True)])
+def test_a_city_whose_working_day_is_as_still_as_its_night(hours, wrong):
+    trips = np.zeros(24)
+    trips[[7, 8, 17, 18]] = 50
+    assert stops(np.roll(trips, hours)) == wrong
+
+
+def test_a_city_of_night_workers_has_a_wrong_clock():
+    def statuses(by_day, by_night):
+        return pd.Series(["commuter"] * by_day + ["night_shift"] * by_night)
+
+    check_shifts(statuses(100, 100), "Australia/Sydney")
+    check_shifts(statuses(0, 12), "Australia/Sydney")
+    with pytest.raises(InputError, match=r"by night.*records\.timezone"):
+        check_shifts(statuses(10, 100), "Australia/Sydney")

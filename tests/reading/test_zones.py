@@ -280,3 +280,10 @@ def test_one_zone_past_the_real_limit_is_refused_quickly(town, run_capped):
     done = run_capped("run", town.config(), most_cpu_s=20)
     assert done.returncode == 2
     assert "over 50,000 zones" in done.stderr
+
+
+def test_a_projected_district_across_the_180th_meridian():
+    districts = frame([box(179.8, -17, 179.9, -16.9), box(179.9, -17, 180.1, -16.9)]).to_crs(3460)
+    zones, _ = read(districts)
+    xy = zones.projection.forward([179.85, 179.95, -179.95, -179.85], [-16.95] * 4)
+    assert zones.locate(xy).tolist() == [0, 1, 1, -1]

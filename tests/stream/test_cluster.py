@@ -54,7 +54,8 @@ def test_a_cluster_gives_the_same_study_also_when_a_worker_is_killed(
     expected = commute.analyse(small_city)
     monkeypatch.setattr("commute.reading.survey._PIECE_BYTES", 200_000)
     monkeypatch.setattr("commute.reading.lines.BLOCK_BYTES", 200_000)
-    assert_same(commute.analyse(small_city, scheduler=address), expected)
+    monkeypatch.chdir(small_city.parent)  # which is not the workers' folder
+    assert_same(commute.analyse(small_city.name, scheduler=address), expected)
 
     def kill_once_both_have_spilled(stage, total):
         if stage.startswith("Reading"):

@@ -50,7 +50,7 @@ def test_bins_grow_alike_in_any_order_and_keep_their_weight(monkeypatch):
     monkeypatch.setattr(presence, "MOST_BINS", 8)
     rng = np.random.default_rng(0)
     parts = [find("commuter", *[(0, h, rng.uniform(0, 0.1)) for h in range(6)]) for _ in range(9)]
-    one, other = (sum(order, presence.Presence.empty()) for order in (parts, parts[::-1]))
+    one, other = (sum(order[1:], order[0]) for order in (parts, parts[::-1]))
     pd.testing.assert_frame_equal(one.table(), other.table())
     assert len(one.bins) <= 8
     assert one.table()["people"].sum() == pytest.approx(54)

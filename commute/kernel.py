@@ -1,7 +1,7 @@
 """How the loops over records are compiled.
 
 Numba's cache notices a change only in a kernel's own file. So no kernel calls into another file
-or reads a constant from one: Python runs them in turn and passes thresholds as arguments. Python
+or reads a threshold from one: Python runs them in turn and passes thresholds as arguments. Python
 also allocates their arrays, which halves the time to compile.
 """
 
