@@ -16,7 +16,7 @@ import numpy as np
 
 from commute import ImprovedKMeans
 from commute.clustering.lloyd import nearest
-from commute.clustering.points import Floats
+from commute.geo.arrays import Floats
 from commute.geo.projection import Projection
 from commute.simulate.city import HUBS
 from commute.simulate.people import make_people

@@ -16,7 +16,7 @@ import pandas as pd
 
 import commute
 from commute.clustering.paper import cluster_as_paper
-from commute.clustering.points import Floats
+from commute.geo.arrays import Floats
 from commute.geo.projection import Projection
 from commute.geo.zones import Zones
 from commute.indicators.ratio import ratio

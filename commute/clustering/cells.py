@@ -1,9 +1,9 @@
 """Summarise many points in a few thousand quadtree cells, small where the points are dense."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from commute.clustering.points import Floats, Labels, Points
+from commute.clustering.points import Labels, Points
+from commute.geo.arrays import Floats, Ints
 
 DEPTH = 31  # two coordinates of this many bits fill one 64-bit key
 
@@ -34,14 +34,14 @@ def summarise(points: Points, n_cells: int) -> tuple[Points, Labels]:
     return Points(*points.means(cells, len(edges) - 1)), cells
 
 
-def _spread_bits(values: NDArray[np.int64]) -> NDArray[np.int64]:
+def _spread_bits(values: Ints) -> Ints:
     """Put a zero between the bits. Sorted by two such, interleaved, every cell is one run."""
     for shift in (16, 8, 4, 2, 1):
         values = (values | values << shift) & (2**64 - 1) // (2**shift + 1)
     return values
 
 
-def _cell_edges(keys: NDArray[np.int64], weights: Floats, n_cells: int) -> Labels:
+def _cell_edges(keys: Ints, weights: Floats, n_cells: int) -> Labels:
     """Halve the cells with most weight × area, which bounds their error, until there are enough."""
     before = np.concatenate([[0], np.cumsum(weights)])
     edges = np.array([0, len(keys)])

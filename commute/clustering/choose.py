@@ -8,8 +8,9 @@ Scores are logarithms, lower is better, and infinity is no better than one clust
 import numpy as np
 
 from commute.clustering.lloyd import Partition
-from commute.clustering.points import Floats, Mask, squared_gaps, sums
+from commute.clustering.points import squared_gaps, sums
 from commute.clustering.search import Search, a_tenth, is_clear, merge, split
+from commute.geo.arrays import Bools, Floats
 
 MOST_CLUSTERS = 256  # the search starts here, and so finds up to about 200
 MOST_UNCLEAR_CLUSTERS = 40  # a city has structure at every scale; more than this must be clear
@@ -139,7 +140,7 @@ def _separation(partition: Partition) -> float:
     return float(np.sort(ratios.min(axis=1))[: 2 * a_tenth(partition)].mean())
 
 
-def hollow(partition: Partition) -> Mask:
+def hollow(partition: Partition) -> Bools:
     """Tell the clusters whose centre lies in empty land, as between two small towns."""
     points, labels, k = partition.points, partition.labels, partition.k
     squares = points.along(points.means(labels, k)[0], labels) ** 2

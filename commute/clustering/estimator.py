@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from commute.clustering.lloyd import Partition, nearest
-from commute.clustering.points import NOISE, Floats, Labels, Mask, Points, merge_equal
+from commute.clustering.points import NOISE, Labels, Points, merge_equal
 from commute.errors import InputError
+from commute.geo.arrays import Bools, Floats
 
 LARGEST_VALUE = 1e100  # a weight times a squared distance must stay finite
 
@@ -43,7 +44,7 @@ class KMeansEstimator(ABC):
     def _fit(self, points: Points) -> tuple[Partition, Labels]:
         """Cluster distinct positions. Give the last Lloyd run, and the label of every point."""
 
-    def _noise(self, xy: Floats) -> Mask:
+    def _noise(self, xy: Floats) -> Bools:
         return np.zeros(len(xy), dtype=bool)
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:  # noqa: N803

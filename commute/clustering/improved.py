@@ -9,8 +9,9 @@ from commute.clustering.choose import choose, hollow
 from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
 from commute.clustering.noise import DenseArea, NoiseRule, chance_share, core_radii, find_dense
-from commute.clustering.points import NOISE, Floats, Labels, Mask, Points, sums
+from commute.clustering.points import NOISE, Labels, Points, sums
 from commute.clustering.search import Search, is_clear
+from commute.geo.arrays import Bools, Floats
 
 LEAST_POINTS = 10  # fewer say nothing about density, and have no noise
 CELLS = 3000  # the search works on this many cells,
@@ -54,17 +55,17 @@ class ImprovedKMeans(KMeansEstimator):
         labels[~noise] = partition.labels
         return partition, labels
 
-    def _noise(self, xy: Floats) -> Mask:
+    def _noise(self, xy: Floats) -> Bools:
         return self._noise_rule.rejects(xy) if self._noise_rule else super()._noise(xy)
 
-    def _can_set_aside(self, points: Points, dense: Mask) -> bool:
+    def _can_set_aside(self, points: Points, dense: Bools) -> bool:
         """Sparse points must be the exception, and leave enough to cluster."""
         enough = points.count >= LEAST_POINTS and dense.sum() >= (self.n_clusters or 1)
         return bool(enough and 2 * points.weights[dense].sum() >= points.weights.sum())
 
     def _search_around_noise(
-        self, points: Points, dense: Mask, area: DenseArea
-    ) -> tuple[Floats, Mask]:
+        self, points: Points, dense: Bools, area: DenseArea
+    ) -> tuple[Floats, Bools]:
         """Find the centres of the dense points, and take back the sparse ones that are near."""
         found = self._search(points[dense])
         rule, sparse = self._make_noise_rule(points, dense, area, found.centres)
@@ -78,8 +79,8 @@ class ImprovedKMeans(KMeansEstimator):
         return rule.centres, noise
 
     def _make_noise_rule(
-        self, points: Points, dense: Mask, area: DenseArea, centres: Floats
-    ) -> tuple[NoiseRule, Mask]:
+        self, points: Points, dense: Bools, area: DenseArea, centres: Floats
+    ) -> tuple[NoiseRule, Bools]:
         """Measure the clusters of the dense points. Give the rule, and who may be noise by it."""
         labels = nearest(points.xy, centres)
         radii, sparse = core_radii(points, dense, centres, labels), ~dense

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from commute.clustering.borders import Locate, split_at_borders
 from commute.clustering.improved import ImprovedKMeans
-from commute.clustering.points import NOISE, Floats, Points, merge_equal
+from commute.clustering.points import NOISE, Points, merge_equal
+from commute.geo.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,8 @@ class Side:
 class Joined:
     """The people credited to each district, and the centres that they form."""
 
-    home_users: NDArray[np.int64]
-    work_users: NDArray[np.int64]
-    home_outside: int
-    work_outside: int
+    home_users: Ints
+    work_users: Ints
     # `kind` (residential or employment), `people`, `radius_m`, `zone` (-1 for outside), `x`, `y`.
     centres: pd.DataFrame
     # The `clustering` section of the summary. It holds no count of people.
@@ -53,10 +51,8 @@ def join_sides(home: Side, work: Side, locate: Locate, n_zones: int) -> Joined:
     homes, jobs = (_credit(side.clusters, locate, n_zones) for side in (home, work))
     centres = [_centres(home, "residential", locate), _centres(work, "employment", locate)]
     return Joined(
-        home_users=homes[1:],
-        work_users=jobs[1:],
-        home_outside=int(homes[0]),
-        work_outside=int(jobs[0]),
+        home_users=homes,
+        work_users=jobs,
         centres=pd.concat(centres, ignore_index=True),
         summary={"home": _describe(home), "work": _describe(work)},
     )
@@ -78,9 +74,9 @@ def _cluster(xy: Floats, locate: Locate) -> Side:
     )
 
 
-def _credit(clusters: Points, locate: Locate, n_zones: int) -> NDArray[np.int64]:
-    """Count the people outside every district, and then those of each."""
-    return np.bincount(locate(clusters.xy) + 1, clusters.weights, n_zones + 1).astype(np.int64)
+def _credit(clusters: Points, locate: Locate, n_zones: int) -> Ints:
+    """Count the people of each district. Those outside all of them are left out."""
+    return np.bincount(locate(clusters.xy) + 1, clusters.weights, n_zones + 1)[1:].astype(np.int64)
 
 
 def _centres(side: Side, kind: str, locate: Locate) -> pd.DataFrame:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from commute.clustering.lloyd import nearest
-from commute.clustering.points import Floats, Labels, Mask, Points, squared_lengths, sums
+from commute.clustering.points import Labels, Points, squared_lengths, sums
+from commute.geo.arrays import Bools, Floats, Ints
 
 BOX_SHARE = 0.99  # of the weight on each axis; the mean density is that of this box
 DISC_POINTS_PER_ROOT = 0.22  # a disc holds this × √n points at the mean density,
@@ -24,7 +24,6 @@ NOISE_RADII = 2.5  # in root mean square radii; 0.2% of a normal cluster lies be
 LENIENT_SHARE = 0.04  # where clusters are not distinct, the limit widens to leave this much noise,
 WIDEST_RADII = 25.0  # but never past this
 
-Keys = NDArray[np.int64]
 _COLUMN = 1 << 31
 _DISC = [dx * _COLUMN + dy for dx in range(-2, 3) for dy in range(-2, 3) if abs(dx * dy) < 4]
 
@@ -46,7 +45,7 @@ class Grid:
         side = float(max(in_plane, on_line) or np.ptp(points.xy, axis=0).max() * share or 1)
         return cls(low - side / np.pi, side)  # an odd offset keeps round numbers off the lines
 
-    def keys(self, xy: Floats) -> Keys:
+    def keys(self, xy: Floats) -> Ints:
         """Give the cell of each point."""
         column, row = (
             np.floor((axis - start) / self.side).clip(-_COLUMN // 4, _COLUMN // 4).astype(np.int64)
@@ -60,9 +59,9 @@ class DenseArea:
     """The cells of a grid around which there are enough points. The keys are sorted."""
 
     grid: Grid
-    keys: Keys
+    keys: Ints
 
-    def holds(self, xy: Floats) -> Mask:
+    def holds(self, xy: Floats) -> Bools:
         """Tell which points lie in this area."""
         return np.isin(self.grid.keys(xy), self.keys)
 
@@ -80,7 +79,7 @@ class NoiseRule:
     radii: Floats
     limit_radii: float = NOISE_RADII
 
-    def rejects(self, xy: Floats) -> Mask:
+    def rejects(self, xy: Floats) -> Bools:
         """Tell which points are noise."""
         noise = ~self.area.holds(xy)
         noise[noise] = self._remoteness(xy[noise]) > self.limit_radii
@@ -113,7 +112,7 @@ def chance_share(points: Points) -> float:
     return max(CLUMP_POINTS_PER_ROOT / float(np.sqrt(points.count)), handful)
 
 
-def find_dense(points: Points) -> tuple[DenseArea, Mask]:
+def find_dense(points: Points) -> tuple[DenseArea, Bools]:
     """Count the neighbours in a disc around each point. Give the dense area, and who is in it."""
     share = max(DISC_POINTS_PER_ROOT * np.sqrt(points.count), DISC_POINTS_LEAST) / points.count
     grid = Grid.for_discs(points, share)
@@ -130,7 +129,7 @@ def find_dense(points: Points) -> tuple[DenseArea, Mask]:
     return DenseArea(grid, keys[dense]), dense[cells]
 
 
-def core_radii(points: Points, dense: Mask, centres: Floats, labels: Labels) -> Floats:
+def core_radii(points: Points, dense: Bools, centres: Floats, labels: Labels) -> Floats:
     """Give each cluster's radius: that of its dense points and of the fringe within their limit."""
     radii = points[dense].radii(centres, labels[dense])
     core = dense | (points.squared_distances(centres, labels) <= (NOISE_RADII * radii[labels]) ** 2)
@@ -143,6 +142,6 @@ def _quantiles(values: Floats, weights: Floats, shares: list[float]) -> Floats:
     return np.asarray(values[order[np.searchsorted(running, running[-1] * np.array(shares))]])
 
 
-def _look_up(keys: Keys, counts: Floats, wanted: Keys) -> Floats:
+def _look_up(keys: Ints, counts: Floats, wanted: Ints) -> Floats:
     rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     return np.where(keys[rows] == wanted, counts[rows], 0)

@@ -10,14 +10,15 @@ from commute.clustering.borders import Locate
 from commute.clustering.cells import summarise
 from commute.clustering.join import Joined, Side, join_sides
 from commute.clustering.lloyd import Partition, lloyd
-from commute.clustering.points import NOISE, Floats, Labels, Mask, Points, merge_equal, squared_gaps
+from commute.clustering.points import NOISE, Labels, Points, merge_equal, squared_gaps
 from commute.clustering.search import paper_start
+from commute.geo.arrays import Bools, Floats
 
 MOST_POSITIONS = 2000  # S_i is quadratic, so more positions than this are snapped to as many cells
 MOST_CLUSTERS = 300  # the paper's k has no bound of its own
 
 
-def isolated(points: Points) -> Mask:
+def isolated(points: Points) -> Bools:
     """Tell the points whose sum of distances to all others, S_i, exceeds the mean sum, H.
 
     >>> isolated(Points(np.array([[0.0, 0], [1, 0], [2, 0], [9, 0]]), np.ones(4))).tolist()

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from commute.geo.arrays import Bools, Floats
+
 Labels = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 NOISE = -1
 
@@ -25,7 +25,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def __getitem__(self, kept: Mask) -> Points:
+    def __getitem__(self, kept: Bools) -> Points:
         return Points(self.xy.compress(kept, axis=0), self.weights[kept])
 
     @cached_property
@@ -80,7 +80,7 @@ class Points:
         x, y = (self.xy - centres.take(labels, axis=0)).T
         return np.asarray(x * np.cos(angles)[labels] + y * np.sin(angles)[labels])
 
-    def halves(self, centres: Floats, labels: Labels) -> Mask:
+    def halves(self, centres: Floats, labels: Labels) -> Bools:
         """Cut each group across its long axis, through its centre, and tell each point's side."""
         return self.along(centres, labels) > 0
 

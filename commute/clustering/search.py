@@ -5,15 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from commute.clustering.lloyd import BLOCK_DISTANCES, Partition, lloyd, nearest
-from commute.clustering.points import (
-    Floats,
-    Labels,
-    Mask,
-    Points,
-    squared_gaps,
-    squared_lengths,
-    sums,
-)
+from commute.clustering.points import Labels, Points, squared_gaps, squared_lengths, sums
+from commute.geo.arrays import Bools, Floats
 
 QUICK_ITERATIONS = 2  # after each round of splits or merges
 SETTLE_ITERATIONS = 10  # before two partitions are compared
@@ -84,7 +77,7 @@ class Search:
         return best
 
 
-def split(partition: Partition, count: int, among: Mask | bool = True) -> Floats:
+def split(partition: Partition, count: int, among: Bools | bool = True) -> Floats:
     """Give the centres after cutting in two the clusters that gain most, ``count`` at most."""
     halves, gains = _halves(partition)
     gains *= among

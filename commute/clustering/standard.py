@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from commute.clustering.estimator import KMeansEstimator, as_positions, check_count
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd
-from commute.clustering.points import Floats, Labels, Points
+from commute.clustering.points import Labels, Points
 from commute.errors import InputError
+from commute.geo.arrays import Floats
 
 
 class StandardKMeans(KMeansEstimator):

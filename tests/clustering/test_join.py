@@ -24,12 +24,8 @@ def test_the_join_equals_the_direct_count_whatever_the_borders(blobs, seed, loca
     homes = (homes / step).round() * step
     jobs = homes[:1000] / 2
     joined = join_improved(homes, jobs, locate, 3)
-    assert [joined.home_outside, *joined.home_users] == [
-        (locate(homes) == zone).sum() for zone in (-1, 0, 1, 2)
-    ]
-    assert [joined.work_outside, *joined.work_users] == [
-        (locate(jobs) == zone).sum() for zone in (-1, 0, 1, 2)
-    ]
+    assert joined.home_users.tolist() == [(locate(homes) == zone).sum() for zone in range(3)]
+    assert joined.work_users.tolist() == [(locate(jobs) == zone).sum() for zone in range(3)]
     assert joined.summary["home"]["clusters"] < 300
 
 
