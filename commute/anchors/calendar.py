@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime as dt
 from dataclasses import dataclass
 from importlib import resources
 from typing import TYPE_CHECKING
@@ -12,11 +11,11 @@ from numpy.typing import NDArray
 
 from commute.config import CalendarSettings, nearest
 from commute.errors import Doubt, InputError
+from commute.windows import date_of
 
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
-EPOCH = dt.date(1970, 1, 1)
 SATURDAY = 5
 
 
@@ -43,11 +42,11 @@ def working_days(
 ) -> tuple[NDArray[np.bool_], list[Doubt]]:
     """Flag the working days: the country's calendar, with the config's own days on top.
 
-    >>> saturday = (dt.date(2018, 4, 28) - EPOCH).days  # a make-up workday before Labour Day
+    >>> saturday = 17_649  # 2018-04-28, a make-up workday before Labour Day
     >>> working_days(saturday, 5, "Asia/Shanghai", CalendarSettings())[0].tolist()
     [True, False, False, False, True]
     """
-    dates = [EPOCH + dt.timedelta(int(first_day) + day) for day in range(n_days)]
+    dates = [date_of(first_day + day) for day in range(n_days)]
     years = sorted({date.year for date in dates})
     official = _official_calendar(settings.country, timezone, years)
     own = dict.fromkeys(settings.workdays, True) | dict.fromkeys(settings.rest_days, False)

@@ -9,29 +9,47 @@ from numpy.typing import NDArray
 
 from commute.anchors.places import ELSEWHERE
 from commute.anchors.rules import Rules
-from commute.anchors.timetable import FREE, SLEEPING, Part
+from commute.anchors.timetable import SLEEPING, Part
 from commute.anchors.visits import Attendance
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 
-def choose_home(hours: Floats, held_h: Floats, rules: Rules) -> Ints:
-    """Among the places where a person sleeps, take the one with most hours off work.
+def choose_home(
+    hours: Floats, between_h: Floats, days_off: Ints, held_h: Floats, rules: Rules
+) -> Ints:
+    """Among the places that may be home, take the one with most hours off work.
 
-    For nearly everyone that is the sleep window's mode. For a night worker it is not, and with no
-    night off in the data, their home shows only by holding most of the mornings and evenings.
-    Working hours count a little against a place, which decides for a phone off at night.
+    For a phone that is off at night, working hours count a little against a place, and whole
+    `days_off` there count for it. A place that is slept in and holds the daytime of working days
+    and rest days alike is home outright, however long the night shifts.
     """
     sleep = hours[SLEEPING].sum(axis=0)
-    lived_in = sleep >= rules.home_sleep_share * sleep.sum(axis=1, keepdims=True)
+    rest_h = hours[Part.REST_DAY] * (1 + _share(days_off))
+    score = between_h + rest_h + rules.sleep_weight * sleep - rules.work_weight * hours[Part.WORK]
+    by_day = np.minimum(_share(hours[Part.WORK]), _share(hours[Part.REST_DAY])) > 1 / 2
+    score[by_day & (_share(sleep) >= rules.home_sleep_share)] = np.inf
+    allowed = _may_be_home(hours, between_h, held_h, rules)
+    return np.asarray(np.where(allowed, score, -np.inf).argmax(axis=1))
+
+
+def _may_be_home(hours: Floats, between_h: Floats, held_h: Floats, rules: Rules) -> Flags:
+    """Flag the mode of the sleep window, and any place that looks like a night worker's home.
+
+    That holds their working days, which a weekend house does not. It also holds their nights off,
+    or most of their mornings and evenings.
+    """
+    sleep = hours[SLEEPING].sum(axis=0)
+    mode = (sleep == sleep.max(axis=1, keepdims=True)) & hours.any(axis=0)
     short = held_h[Part.REST_NIGHT] < rules.home_sleep_share * held_h[SLEEPING].sum(axis=0)
+    short |= held_h[Part.REST_DAY] == 0
     share = np.where(short, rules.home_between_short_share, rules.home_between_share)
-    lived_in |= hours[Part.BETWEEN] > (share * held_h[Part.BETWEEN])[:, None]
-    lived_in |= sleep == sleep.max(axis=1, keepdims=True)
-    off_work = hours[FREE].sum(axis=0) + rules.sleep_weight * sleep
-    score = off_work - rules.work_weight * hours[Part.WORK]
-    return np.asarray(np.where(lived_in, score, -np.inf).argmax(axis=1))
+    lived_in = _share(sleep) >= rules.home_sleep_share
+    lived_in |= between_h > (share * held_h[Part.BETWEEN])[:, None]
+    awake_in = _share(hours[Part.WORK] + hours[Part.BETWEEN]) >= rules.home_waking_share
+    return np.asarray(mode | (lived_in & awake_in))
 
 
 def choose_day_job(hours: Floats, by_day: Attendance, home: Ints, rules: Rules) -> Ints:
@@ -46,25 +64,37 @@ def choose_day_job(hours: Floats, by_day: Attendance, home: Ints, rules: Rules) 
 def choose_night_job(hours: Floats, by_night: Attendance, home: Ints, rules: Rules) -> Ints:
     """Take the place away from home that holds the working nights, and is hardly used by day."""
     nights = hours[Part.NIGHT]
-    usual = nights >= rules.night_shift_share * nights.max(axis=1, keepdims=True)
     by_day = hours[Part.WORK] + hours[Part.REST_DAY] / 2  # a rest day is two windows long
     lived_in = by_day > rules.second_home_share * hours.sum(axis=0)
-    return best_attended(by_night, nights, _away(hours, home) & usual & ~lived_in)
+    return best_attended(by_night, nights, _away(hours, home) & _by_night(hours, rules) & ~lived_in)
 
 
-def best_attended(
-    attendance: Attendance, window_h: Floats, allowed: NDArray[np.bool_] | bool = True
+def choose_evening_job(
+    hours: Floats, between_h: Floats, held_h: Floats, home: Ints, rules: Rules
 ) -> Ints:
+    """Take the place away from home that holds the evening of nearly every working day."""
+    long = between_h > rules.evening_share * held_h[Part.BETWEEN][:, None]
+    slept_in = _by_night(hours, rules) & (hours[Part.NIGHT] > rules.second_home_share * between_h)
+    allowed = _away(hours, home) & long & ~slept_in
+    return np.where(allowed.any(axis=1), (between_h * allowed).argmax(axis=1), ELSEWHERE)
+
+
+def best_attended(attendance: Attendance, window_h: Floats, allowed: Flags | bool = True) -> Ints:
     """Among the regular places, take the one with most days, and then most hours in the window."""
     days = attendance.days * (attendance.regular & allowed)
     most = days.max(axis=1, keepdims=True)
     return np.where(most[:, 0] > 0, np.where(days == most, window_h, -1).argmax(axis=1), ELSEWHERE)
 
 
-def _away(hours: Floats, home: Ints) -> NDArray[np.bool_]:
+def _by_night(hours: Floats, rules: Rules) -> Flags:
+    nights = hours[Part.NIGHT]
+    return np.asarray(nights >= rules.night_shift_share * nights.max(axis=1, keepdims=True))
+
+
+def _away(hours: Floats, home: Ints) -> Flags:
     return np.asarray(np.arange(hours.shape[2]) != home[:, None])
 
 
-def _share(hours: Floats) -> Floats:
+def _share(hours: Floats | Ints) -> Floats:
     total = hours.sum(axis=1, keepdims=True)
     return np.asarray(hours / np.where(total, total, 1))

@@ -42,12 +42,13 @@ def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Flags:
 class Evidence:
     """What the levels say of each person, read strictly (`clear`) or loosely (`probable`).
 
-    `usual` flags the people whose phones are the measure.
+    `usual` flags the people whose phones are the measure. With None, it is a phone that
+    reports all day.
     """
 
-    def __init__(self, people: pd.DataFrame, usual: Flags, rules: Rules) -> None:
+    def __init__(self, people: pd.DataFrame, usual: Flags | None, rules: Rules) -> None:
         self._rules = rules
-        self._levels = levels = Levels.measure(people, usual)
+        self._levels = levels = Levels.measure(people, usual, rules)
         self._work, self._night = levels.level(Part.WORK), levels.level(Part.NIGHT)
         self._free, self._sleep = levels.level(*FREE), levels.level(*SLEEPING)
         self._rest_night, rest_day = levels.level(Part.REST_NIGHT), levels.level(Part.REST_DAY)
@@ -58,9 +59,8 @@ class Evidence:
 
         commuter, returns = has(people, Status.COMMUTER), people["returns"].to_numpy()
         self._device = has(people, Status.STATIONARY_DEVICE)
-        long_days = people["day_stay_h"].to_numpy() >= rules.job_stay_h * levels.rate[Part.WORK]
-        self._day_job = returns & long_days
-        self._no_job = has(people, Status.NO_WORKPLACE) | self._device | (commuter & ~long_days)
+        self._day_job = people["day_stay_h"].to_numpy() > rules.job_stay_h * levels.rate[Part.WORK]
+        self._no_job = has(people, Status.NO_WORKPLACE) | self._device | (commuter & ~self._day_job)
         self._nights_only = returns & (self._night >= rules.absent_level)
         self._nights_only &= self._work < rules.absent_level * self._night
 
@@ -110,9 +110,10 @@ class Evidence:
         by_night &= rest_night >= self._rules.steady_level
         return np.asarray(self._no_job & ~(self._free < self._floor) & (by_day | by_night))
 
-    def _faintest_home(self, usual: Flags) -> float:
+    def _faintest_home(self, usual: Flags | None) -> float:
         """Give the level below which a home is not one, as the phones of this data set go."""
-        known = self._home[usual & (self._home >= self._rules.away_level * self._work)]
+        real = self._home >= self._rules.away_level * self._work
+        known = self._home[real & (usual is not None and usual)]
         faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
         return float(self._rules.faint_share * faint)
 

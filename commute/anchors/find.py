@@ -17,7 +17,15 @@ from commute.anchors.samples import take_samples
 from commute.anchors.sites import find_sites
 from commute.anchors.statuses import as_statuses, first_that_holds
 from commute.anchors.timetable import Part, Timetable
-from commute.anchors.visits import attendance, count_nights, hours_by_part, hours_held, schedule
+from commute.anchors.visits import (
+    Visits,
+    attendance,
+    count_days_off,
+    count_nights,
+    hours_by_part,
+    hours_held,
+    hours_stayed,
+)
 from commute.people import Status
 from commute.rows import Tracks
 from commute.windows import SLEEP, WORK, Window
@@ -37,9 +45,10 @@ def find_anchors(
     - `seen_*_h` and `held_*_h`: for each part of the week, the hours in which the person was seen,
       and those that the data holds from their first day to their last.
     - `day_lon`, `day_lat`: the best attended place by day, home or not. `day_stay_h` is its hours
-      in the work window for each day attended.
+      in the work window for each day attended, or 0 for someone who does not come back.
     - `home_between_h`: the hours at home between the windows.
     - `returns`: seen over a span of enough dates for a resident.
+    - `still`: never seen away from home.
     """
     if len(tracks.user) == 0:
         return _one_record().iloc[:0]
@@ -60,35 +69,47 @@ def _describe(
 ) -> dict[str, NDArray[Any]]:
     samples = take_samples(tracks, rules)
     sites = find_sites(samples, rules)
-    place = pool_sites(samples, sites, rules)
-    visits = schedule(samples, place.take(sites.of_sample), timetable)
+    day, part = timetable.locate(samples.seconds)
+    place = pool_sites(samples, part, sites, rules)
+    visits = Visits(samples.starts, place.take(sites.of_sample), samples.weight_s, day, part)
     seen_h, hours = hours_by_part(visits, rules)
     held_h, nights = hours_held(visits, timetable), count_nights(visits, sites)
+    work_h, between_h = hours_stayed(visits, samples, timetable, rules)
+    between_h = np.maximum(between_h, hours[Part.BETWEEN])
     by_day = attendance(visits, Part.WORK, timetable, rules)
     by_night = attendance(visits, Part.NIGHT, timetable, rules)
+    days_off = count_days_off(visits, timetable, rules)
 
-    home = choose.choose_home(hours, held_h, rules)
+    home = choose.choose_home(hours, between_h, days_off, held_h, rules)
     day_job = choose.choose_day_job(hours, by_day, home, rules)
     night_job = choose.choose_night_job(hours, by_night, home, rules)
+    evening_job = choose.choose_evening_job(hours, between_h, held_h, home, rules)
+    jobs = [day_job, night_job, evening_job]
+    job = np.select([job != ELSEWHERE for job in jobs], jobs, ELSEWHERE)
     day_place = choose.best_attended(by_day, hours[Part.WORK])
     at_home = position(sites, place, home, rules, nights)
-    at_work = position(sites, place, np.where(day_job != ELSEWHERE, day_job, night_job), rules)
+    at_work = position(sites, place, job, rules)
     at_day = position(sites, place, day_place, rules)
 
     dates = residence.count_dates(samples, calendar)
     enough_days = residence.resident_days(calendar.n_dates, rules)
-    device = residence.is_device(dates, sites, nights, at_home.n_sites, rules)
+    still = residence.never_moves(sites, nights, at_home.n_sites, rules)
     status = first_that_holds(
         (Status.TOO_LITTLE_DATA, seen_h.sum(axis=0) < rules.min_seen_h),
-        (Status.VISITOR, ~residence.stays_long(dates, calendar.n_dates, rules)),
+        (Status.VISITOR, dates.span < residence.resident_span(calendar.n_dates, rules)),
         (Status.TOO_LITTLE_DATA, dates.seen < enough_days),
         (Status.COMMUTER, day_job != ELSEWHERE),
         (Status.NIGHT_SHIFT, night_job != ELSEWHERE),
-        (Status.STATIONARY_DEVICE, device),
+        (Status.COMMUTER, evening_job != ELSEWHERE),
+        (Status.STATIONARY_DEVICE, still & residence.reports_steadily(dates, rules)),
         (Status.NO_WORKPLACE, True),
     )
     person = np.arange(len(home))
-    stay_h = hours[Part.WORK, person, day_place] / np.maximum(by_day.days[person, day_place], 1)
+    stay_h = work_h[person, day_place] / np.maximum(by_day.days[person, day_place], 1)
+    stay_h += 2 * rules.sample_reach_min / 60  # before the first sample and after the last
+    returns = dates.span >= enough_days
+    # A single week gives a part-timer no later one in which to return.
+    comes_back = returns | ((dates.span > 1) & (calendar.n_dates <= rules.resident_days))
     return {
         "status": status,
         "home_lon": at_home.lon,
@@ -97,9 +118,10 @@ def _describe(
         "work_lat": at_work.lat,
         "day_lon": at_day.lon,
         "day_lat": at_day.lat,
-        "day_stay_h": np.where(day_place != ELSEWHERE, stay_h, np.nan).astype(np.float32),
+        "day_stay_h": np.where((day_place != ELSEWHERE) & comes_back, stay_h, 0).astype(np.float32),
         "home_between_h": hours[Part.BETWEEN, person, home].astype(np.float32),
-        "returns": dates.span >= enough_days,
+        "returns": returns,
+        "still": still,
         **{part.column("seen"): seen_h[part].astype(np.float32) for part in Part},
         **{part.column("held"): held_h[part].astype(np.float32) for part in Part},
     }

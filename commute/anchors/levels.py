@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from commute.anchors.rules import Rules
 from commute.anchors.timetable import Part
 
 Floats = NDArray[np.float64]
@@ -26,14 +27,22 @@ class Levels:
     rate: Floats  # by part: the share of the hours in which a usual phone is seen
 
     @classmethod
-    def measure(cls, people: pd.DataFrame, usual: NDArray[np.bool_]) -> Levels:
-        """Measure everybody against the `usual` people, or against every hour if there are none."""
+    def measure(cls, people: pd.DataFrame, usual: NDArray[np.bool_] | None, rules: Rules) -> Levels:
+        """Measure everybody against the `usual` people, or against every hour if that is None.
+
+        In a town with no usual people, the measure of each part is whoever is seen in it. A part in
+        which nobody is seen is then an absence only if the phones report steadily in another.
+        """
         seen_h, held_h = (
             np.array([people[part.column(kind)] for part in Part], np.float64)
             for kind in ("seen", "held")
         )
-        seen, held = seen_h[:, usual].sum(axis=1), held_h[:, usual].sum(axis=1)
-        rate = np.divide(seen, held, out=np.ones(len(Part)), where=held > 0)
+        rate = np.ones(len(Part))
+        if usual is not None:
+            measure = usual if usual.any() else seen_h > 0
+            seen, held = (seen_h * measure).sum(axis=1), (held_h * measure).sum(axis=1)
+            rate = seen / np.where(held > 0, held, 1)
+            rate[held == 0] = rate.max() >= rules.steady_level
         return cls(seen_h, held_h * rate[:, None], rate)
 
     def level(self, *parts: Part) -> Floats:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
+from commute.anchors.timetable import Part
 from commute.kernel import kernel
 from commute.windows import HOUR_S
 
@@ -19,27 +20,44 @@ ELSEWHERE = -1
 _X, _Y, _WEIGHT, _AROUND, _LINKS = range(5)
 # The columns of the table of links, and the end of a chain of them.
 _TO, _NEXT, _END = 0, 1, -1
+# The pairs of parts of the week that a home and a workplace may split between them.
+_CONTRASTS = np.array(
+    [
+        (Part.WORK, Part.NIGHT),
+        (Part.WORK, Part.REST_NIGHT),
+        (Part.WORK, Part.BETWEEN),
+        (Part.NIGHT, Part.BETWEEN),
+    ],
+    np.int64,
+)
 
 
-def pool_sites(samples: Samples, sites: Sites, rules: Rules) -> Places:
+def pool_sites(samples: Samples, part: NDArray[np.uint8], sites: Sites, rules: Rules) -> Places:
     """Give each site's place, numbered from 0 for each person, or ELSEWHERE past the last one.
 
     A site's links are the samples just before and after its own. Sites are taken busiest first,
-    and each joins the earlier place that its links lead to, or else founds one. Distance alone is
-    not enough: two near sites that split cleanly into day and night are a home and a workplace.
+    and each joins the earlier place that its links lead to, or else founds one. But it never joins
+    a place with which it splits the working day cleanly: they are a home and a workplace, however
+    near, and with few records a day their links are the commute itself.
     """
     n_links, newest = np.zeros(len(sites.person), np.int64), np.full(len(sites.person), _END)
     links = np.empty((len(sites.of_sample), 2), np.int32)
     gap_s = int(rules.link_gap_h * HOUR_S)
     _link(samples.starts, samples.seconds, sites.of_sample, gap_s, n_links, newest, links)
 
+    cell = sites.of_sample * np.int64(len(Part)) + part
+    site_s = np.bincount(cell, samples.weight_s, len(sites.person) * len(Part))
+    site_h = site_s.reshape(-1, len(Part)) / HOUR_S
+    place_h = np.zeros((int(rules.max_places), len(Part)))
+    split = (float(rules.split_odds), float(rules.split_chi2), float(rules.split_phi2))
+
     place = np.full(len(sites.person), ELSEWHERE, np.int8)
     table = np.zeros((int(rules.max_places), 5))
     reach = (float(rules.near_m), float(rules.far_m))
     shares = (float(rules.near_share), float(rules.far_share), float(rules.doubtful_links))
     _pool(
-        sites.starts, sites.x_m, sites.y_m, sites.weight_s, n_links, newest, links,
-        reach, shares, table, place,
+        sites.starts, sites.x_m, sites.y_m, sites.weight_s, site_h, n_links, newest, links,
+        reach, shares, split, _CONTRASTS, table, place_h, place,
     )  # fmt: skip
     return place
 
@@ -71,12 +89,16 @@ def _pool(
     x: Floats,
     y: Floats,
     weight_s: Ints,
+    site_h: Floats,
     n_links: Ints,
     newest: Ints,
     links: NDArray[np.int32],
     reach: tuple[float, float],
     shares: tuple[float, float, float],
+    split: tuple[float, float, float],
+    pairs: Ints,
     table: Floats,
+    place_h: Floats,
     place: Places,
 ) -> None:
     """A near site joins unless its links tell against it, and a far one only if they tell for it.
@@ -101,15 +123,41 @@ def _pool(
                     joins = found + doubtful >= near_share * by_chance
                 else:
                     joins = (square_m2 <= far_m**2) & (found - doubtful > far_share * n_links[site])
-                if joins and found > most:
+                if joins and found > most and not _splits(site_h, site, place_h, q, pairs, split):
                     p, most = q, found
             if p == ELSEWHERE and n_places < len(table):
                 p, n_places = n_places, n_places + 1
                 table[p, _X], table[p, _Y] = x[site], y[site]
                 table[p, _WEIGHT] = table[p, _AROUND] = 0
+                for part in range(place_h.shape[1]):
+                    place_h[p, part] = 0
                 for other in range(site, end):
                     near = (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= near_m**2
                     table[p, _AROUND] += weight_s[other] * near
             if p != ELSEWHERE:
                 place[site] = p
                 table[p, _WEIGHT] += weight_s[site]
+                for part in range(place_h.shape[1]):
+                    place_h[p, part] += site_h[site, part]
+
+
+@kernel
+def _splits(
+    site_h: Floats,
+    site: int,
+    place_h: Floats,
+    place: int,
+    pairs: Ints,
+    split: tuple[float, float, float],
+) -> bool:
+    """Tell whether the site has one part of the day and the place another, in a 2 x 2 table."""
+    odds, least_chi2, least_phi2 = split
+    for pair in range(len(pairs)):
+        one, other = pairs[pair, 0], pairs[pair, 1]
+        a, b = site_h[site, one], site_h[site, other]
+        c, d = place_h[place, one], place_h[place, other]
+        if max(a * d, b * c) > odds * min(a * d, b * c):
+            phi2 = (a * d - b * c) ** 2 / ((a + b) * (c + d) * (a + c) * (b + d))
+            if phi2 >= least_phi2 or (a + b + c + d) * phi2 >= least_chi2:
+                return True
+    return False

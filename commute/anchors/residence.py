@@ -45,29 +45,34 @@ def resident_days(n_dates: int, rules: Rules) -> float:
     return max(usual, rules.resident_long_share * n_dates)
 
 
-def stays_long(dates: Dates, n_dates: int, rules: Rules) -> Flags:
-    """Flag those seen over a longer span than a holiday's."""
-    return dates.span >= min(rules.resident_span_days, int(rules.resident_span_share * n_dates))
+def resident_span(n_dates: int, rules: Rules) -> int:
+    """Give the span of dates over which a resident is seen, at the least: longer than a holiday.
+
+    >>> [resident_span(n_dates, Rules()) for n_dates in (3, 7, 14, 28)]
+    [2, 5, 9, 14]
+    """
+    return round(min(rules.resident_span_days, rules.resident_span_share * n_dates))
 
 
-def is_device(
-    dates: Dates,
+def reports_steadily(dates: Dates, rules: Rules) -> Flags:
+    """Flag the phones that are seen nearly every day, for weeks."""
+    allowed = np.maximum(rules.device_silent_days, rules.device_silent_share * dates.span)
+    return np.asarray((dates.seen >= rules.device_days) & (dates.span - dates.seen <= allowed))
+
+
+def never_moves(
     sites: Sites,
     nights: NDArray[np.int64],
     home_sites: NDArray[np.int64],
     rules: Rules,
 ) -> Flags:
-    """Flag the phones that report steadily for weeks, from the core of one place alone.
+    """Flag the phones that report from the core of one place alone.
 
     A device meets the same towers by day and by night, so a lesser site that was seen on no
     `nights` is an outing.
     """
-    allowed = np.maximum(rules.device_silent_days, rules.device_silent_share * dates.span)
-    steady = (dates.seen >= rules.device_days) & (dates.span - dates.seen <= allowed)
     outing = nights == 0
     outing[sites.starts[:-1]] = False
     total_s, outing_s = (np.bincount(sites.person, sites.weight_s * kept) for kept in (1, outing))
-    still = (home_sites == np.diff(sites.starts)) & (
-        outing_s <= rules.device_outing_share * total_s
-    )
-    return np.asarray(steady & still)
+    all_core = home_sites == np.diff(sites.starts)
+    return np.asarray(all_core & (outing_s <= rules.device_outing_share * total_s))

@@ -23,13 +23,16 @@ class Rules:
     far_m: float = 8000  # the reach of a rural tower
     far_share: float = 0.3  # of a site's links; a stay of over three hours gives fewer
     doubtful_links: float = 1  # so many links may be luck, for a far site or against a near one
+    split_odds: float = 20  # the odds on one of two sites change so much with the time of day
+    split_chi2: float = 8  # and chance gives such a split once in 200
+    split_phi2: float = 0.4  # or it explains this share of where the phone is, in however few hours
     major_site_share: float = 0.25  # of the busiest site's time; a daily errand takes less
     core_spread: float = 2  # times the gap to the farthest major site: the local tower spacing
     night_site_share: float = 0.1  # of the busiest site's nights; stays with friends are fewer
     weight_power: float = 0.8  # of a site's time; the strongest tower is often not the nearest
 
     # Who is counted.
-    min_seen_h: float = 3  # less cannot show both a night and a day
+    min_seen_h: float = 2  # less cannot show both a night and a day
     resident_days: float = 7  # seen on so many days; visitors who return are seen on fewer
     resident_short_share: float = 0.5  # of the dates, if that is fewer days: a short period
     resident_long_share: float = 0.05  # of the dates, if that is more: visits add up over a year
@@ -44,8 +47,10 @@ class Rules:
     home_sleep_share: float = 0.1  # of the sleep window; a night worker is home on rest nights
     home_between_share: float = 0.8  # of all hours between the windows: more than any job takes
     home_between_short_share: float = 0.5  # likewise, in a period too short to hold a night off
+    home_waking_share: float = 0.3  # of working days, awake; a weekend house has next to none
     sleep_weight: float = 0.5  # of a waking hour off work, since a night shift fills the window
     work_weight: float = 0.2  # of such an hour, against a home: a job runs on into the evening
+    day_off_share: float = 0.85  # of a rest day's waking hours; a weekend shift takes fewer
 
     # Workplace.
     attended_share: float = 0.5  # of a day's observed window
@@ -54,6 +59,7 @@ class Rules:
     regular_share: float = 0.15  # of the span's days, beyond the first: about once a week
     second_home_share: float = 0.15  # of a place's hours in the other window; a job has fewer
     work_contrast: float = 2  # times its share of the hours off work; a tower of home's has 1
+    evening_share: float = 0.4  # of all hours between the windows: 3.6 on every working day
     night_shift_share: float = 0.5  # of the top place's working nights; fewer are nights away
 
     # The edge of the data.

@@ -5,6 +5,7 @@ import pandas as pd
 
 from commute.anchors.calendar import Calendar
 from commute.anchors.edge import Crossing, Evidence, Flags, seen_at_both_ends
+from commute.anchors.residence import resident_span
 from commute.anchors.rules import RULES, Rules
 from commute.anchors.statuses import as_statuses, first_that_holds, has
 from commute.errors import Doubt
@@ -22,12 +23,14 @@ def settle(
     evidence = Evidence(people, seen_at_both_ends(people, rules), rules)
     clear, probable = evidence.clear(), evidence.probable()
     present = ~has(people, Status.VISITOR, Status.TOO_LITTLE_DATA) | clear.commutes
+    has_edge = _share(clear.commutes, present) >= rules.edge_share
+    settled = _apply(people, probable if has_edge else clear)
+    still = people["still"].to_numpy() & has(settled, Status.NO_WORKPLACE)
     doubts = _period_doubts(calendar, rules)
-    if _share(clear.commutes, present) >= rules.edge_share:
-        settled = _apply(people, probable)
+    doubts += _resident_doubts(settled, still, calendar.n_dates, rules)
+    if has_edge:
         crossing = _share(has(settled, Status.INBOUND, Status.OUTBOUND), has(settled, *COUNTED))
         return settled, [*doubts, _has_edge(crossing)]
-    settled = _apply(people, clear)
     unclear = _share(probable.commutes & ~clear.commutes, has(settled, *COUNTED))
     return settled, [*doubts, _unclear(unclear)] if unclear >= rules.unclear_share else doubts
 
@@ -38,7 +41,7 @@ def likely_status(people: pd.DataFrame, rules: Rules = RULES) -> pd.Series:
     It finds only the clear commuters across the edge, among phones that report all day.
     """
     nobody = np.zeros(len(people), np.bool_)
-    clear = Evidence(people, nobody, rules).clear()._replace(passing=nobody)
+    clear = Evidence(people, None, rules).clear()._replace(passing=nobody)
     return pd.Series(_statuses(people, clear), people.index, name="status")
 
 
@@ -87,6 +90,36 @@ def _period_doubts(calendar: Calendar, rules: Rules) -> list[Doubt]:
                 "swapped, and commuters from outside are harder to tell from quiet phones.",
                 "记录中没有休息日，夜班人员的居住地与工作地可能被对调，"
                 "跨界通勤者也较难与夜间静默的手机区分。",
+            )
+        )
+    return doubts
+
+
+def _resident_doubts(people: pd.DataFrame, still: Flags, n_dates: int, rules: Rules) -> list[Doubt]:
+    """Say who passes for a resident in a short period, if the data holds many of their kind."""
+    doubts = []
+    visitors = _share(has(people, Status.VISITOR), has(people, *Status))
+    if (
+        rules.resident_days <= n_dates < rules.resident_span_days
+        and visitors >= rules.unclear_share
+    ):
+        span = resident_span(n_dates, rules)
+        doubts.append(
+            Doubt(
+                f"The records cover less than two weeks, so visitors who stay {span} days or more "
+                "count as residents.",
+                f"记录不足两周，停留 {span} 天及以上的访客会被计为居民。",
+            )
+        )
+    share = _share(still, has(people, *COUNTED))
+    if n_dates < rules.device_days and share >= rules.unclear_share:
+        doubts.append(
+            Doubt(
+                f"About {share:.0%} of the people never move. They count as residents, since it "
+                f"takes {rules.device_days:g} days of records to tell them from meters and other "
+                "fixed devices.",
+                f"约 {share:.0%} 的人从未移动。需要 {rules.device_days:g} 天的记录才能将其与"
+                "智能表等固定设备区分，现计为居民。",
             )
         )
     return doubts

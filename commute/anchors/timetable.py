@@ -63,6 +63,15 @@ class Timetable:
         held_h = np.where(working, (around @ minutes[1]).T, (around @ minutes[0]).T) / 60
         return cls((int(calendar.first_day) - 1) * DAY_S + wake_s, part, working, held_h)
 
+    def minute(self, seconds: NDArray[np.uint32]) -> NDArray[np.int32]:
+        """Count the minutes from the start of day 0 to each time."""
+        return (seconds // MINUTE_S).view(np.int32) - self.start_s // MINUTE_S
+
+    def locate(self, seconds: NDArray[np.uint32]) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """Give the day and the part of each time."""
+        minute = self.minute(seconds)
+        return minute // (DAY_S // MINUTE_S), self.part[self.working].take(minute)
+
     def days_with(self, part: Part) -> NDArray[np.bool_]:
         """Flag the days for which the data holds at least half of a working day's window."""
         length_h = np.count_nonzero(self.part[1] == part) / 60

@@ -10,9 +10,9 @@ from commute.anchors.places import Places
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
-from commute.anchors.timetable import MINUTE_S, Part, Timetable
+from commute.anchors.timetable import Part, Timetable
 from commute.kernel import kernel
-from commute.windows import DAY_S, HOUR_S
+from commute.windows import HOUR_S
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -38,20 +38,28 @@ class Attendance(NamedTuple):
     regular: NDArray[np.bool_]
 
 
-def schedule(samples: Samples, place: Places, timetable: Timetable) -> Visits:
-    """Set each sample, with its place, in the timetable."""
-    minute = (samples.seconds // MINUTE_S).view(np.int32) - timetable.start_s // MINUTE_S
-    day = minute // (DAY_S // MINUTE_S)
-    part = timetable.part[timetable.working].take(minute)
-    return Visits(samples.starts, place, samples.weight_s, day, part)
-
-
 def hours_by_part(visits: Visits, rules: Rules) -> tuple[Floats, Floats]:
     """Give the hours seen by [part, person], and the hours at places by [part, person, place]."""
     # The spare last place takes ELSEWHERE, which is -1.
     seconds = np.zeros((len(Part), len(visits.starts) - 1, int(rules.max_places) + 1), np.int32)
     _add_time(visits.starts, visits.place, visits.weight_s, visits.part, seconds)
     return seconds.sum(axis=2) / HOUR_S, seconds[:, :, :-1] / HOUR_S
+
+
+def hours_stayed(
+    visits: Visits, samples: Samples, timetable: Timetable, rules: Rules
+) -> tuple[Floats, Floats]:
+    """Give the hours in the work window, and between the windows, by [person, place].
+
+    However seldom a phone reports, one that is seen at a place twice running in a day has stayed
+    there. A stay counts as work only if both ends lie in the window, unlike a drive there and back.
+    """
+    between = (timetable.part[timetable.working].ravel() == Part.BETWEEN).cumsum()
+    minute = timetable.minute(samples.seconds)
+    minutes = np.zeros((2, len(visits.starts) - 1, int(rules.max_places) + 1), np.int64)
+    at_work = visits.part == int(Part.WORK)
+    _add_stays(visits.starts, visits.place, visits.day, minute, at_work, between, minutes)
+    return minutes[0, :, :-1] / 60, minutes[1, :, :-1] / 60
 
 
 def hours_held(visits: Visits, timetable: Timetable) -> Floats:
@@ -71,14 +79,27 @@ def count_nights(visits: Visits, sites: Sites) -> Ints:
 
 def attendance(visits: Visits, window: Part, timetable: Timetable, rules: Rules) -> Attendance:
     """Count the working days on which a place held the window, in all and in its best span."""
-    n_places, span = int(rules.max_places), int(rules.span_days)
     working_day = timetable.days_with(window).cumsum(dtype=np.int64)
+    days, most = _days_held(visits, window, working_day, rules.attended_share, rules.shift_h, rules)
+    return Attendance(days, most >= regular_days(int(working_day[-1]), rules))
+
+
+def count_days_off(visits: Visits, timetable: Timetable, rules: Rules) -> Ints:
+    """Count, by [person, place], the rest days that were spent there from morning to night."""
+    every_day = np.arange(len(timetable.working), dtype=np.int64)
+    return _days_held(visits, Part.REST_DAY, every_day, rules.day_off_share, math.inf, rules)[0]
+
+
+def _days_held(
+    visits: Visits, window: Part, day_number: Ints, share: float, shift_h: float, rules: Rules
+) -> tuple[Ints, Ints]:
+    n_places = int(rules.max_places)
     days, most = np.zeros((2, len(visits.starts) - 1, n_places), np.int64)
     table = np.zeros((3, n_places + 1), np.int64)
-    log = np.zeros((n_places, len(working_day)), np.int64)
-    limits = (float(rules.attended_share), float(rules.shift_h * HOUR_S), float(span))
-    _attend(*visits, int(window), working_day, limits, table, log, days, most)
-    return Attendance(days, most >= regular_days(int(working_day[-1]), rules))
+    log = np.zeros((n_places, len(day_number)), np.int64)
+    limits = (float(share), float(shift_h * HOUR_S), float(int(rules.span_days)))
+    _attend(*visits, int(window), day_number, limits, table, log, days, most)
+    return days, most
 
 
 def regular_days(working_days: int, rules: Rules) -> int:
@@ -104,6 +125,25 @@ def _add_time(
     for person in range(len(starts) - 1):
         for i in range(starts[person], starts[person + 1]):
             seconds[part[i], person, place[i]] += weight_s[i]
+
+
+@kernel
+def _add_stays(
+    starts: Ints,
+    place: Places,
+    day: NDArray[np.int32],
+    minute: NDArray[np.int32],
+    at_work: NDArray[np.bool_],
+    between: Ints,
+    minutes: Ints,
+) -> None:
+    """`between` counts the minutes between the windows, up to each minute of the timetable."""
+    for person in range(len(starts) - 1):
+        for i in range(starts[person] + 1, starts[person + 1]):
+            if place[i] == place[i - 1] and day[i] == day[i - 1]:
+                works = at_work[i] & at_work[i - 1]
+                minutes[0, person, place[i]] += works * (minute[i] - minute[i - 1])
+                minutes[1, person, place[i]] += between[minute[i]] - between[minute[i - 1]]
 
 
 @kernel

@@ -180,7 +180,7 @@ def test_a_tie_goes_to_the_place_seen_first(diary, first, second):
     jobs = [OFFICE.replace("W", site) for site in (first, second)] * 2
     assert diary.judge(diary.rows(*jobs)) == ("commuter", "H", first)
     homes = [first * 24, second * 24]
-    assert diary.judge(diary.rows(*["." * 24] * 5, *homes), missing=np.s_[:5])[1] == first
+    assert diary.judge(diary.rows(*homes))[1] == first
 
 
 def test_a_make_up_saturday_is_a_working_day(diary):
@@ -230,6 +230,73 @@ def test_a_burst_counts_by_its_duration(diary):
 def test_four_calls_a_day(diary):
     life = diary.weeks(".......H...W...W.....H..", "." * 9 + "H...H...H...H..", n=4)
     assert diary.judge(life) == COMMUTER
+
+
+def seen_at(hours, day):
+    return "".join(site if hour in hours else "." for hour, site in enumerate(day))
+
+
+SPARSE = [(2, 8, 10, 14, 18), range(0, 24, 3), (1, 3, 10, 14, 23), (1, 3, 10, 12, 14, 16), (2, 14)]
+
+
+@pytest.mark.parametrize("hours", SPARSE)
+@pytest.mark.parametrize("job", "NE")
+def test_a_short_commute_with_a_handful_of_records_a_day(diary, hours, job):
+    life = diary.weeks(seen_at(hours, OFFICE.replace("W", job)), seen_at(hours, HOME))
+    assert diary.judge(life) == ("commuter", "H", job)
+
+
+@pytest.mark.parametrize("hours", SPARSE)
+def test_one_night_a_week_away_with_a_handful_of_records_a_day(diary, hours):
+    week = [*[OFFICE] * 5, "H" * 9 + "X" * 15, "X" * 17 + "H" * 7]
+    assert diary.judge(diary.rows(*(seen_at(hours, day) for day in week * 2))) == COMMUTER
+
+
+@pytest.mark.parametrize("hours", [*SPARSE, (1, 3, 5, 12)])
+def test_a_night_worker_with_a_handful_of_records_a_day(diary, hours):
+    week = ["H" * 22 + "WW", *["W" * 6 + "H" * 16 + "WW"] * 4, "W" * 6 + "H" * 18, HOME]
+    life = diary.rows(*(seen_at(hours, day) for day in week * 2))
+    assert diary.judge(life) == ("night_shift", "H", "W")
+
+
+def test_one_day_with_two_records_each(diary):
+    lives = (diary.rows(seen_at((12, 23), day)) for day in (OFFICE, HOME))
+    assert diary.study(*lives).people == [COMMUTER, AT_HOME]
+
+
+@pytest.mark.parametrize("start", [18, 19, 20])
+def test_six_twelve_hour_nights_a_week(diary, start):
+    week = "H" * start + ("W" * 12 + "H" * 12) * 6 + "H" * (24 - start)
+    assert diary.judge(diary.rows(week * 2)) == ("night_shift", "H", "W")
+
+
+@pytest.mark.parametrize("hours", [range(24), range(7, 23), (2, 10, 14), (10, 14, 21)])
+def test_a_shop_worker_with_monday_and_tuesday_off(diary, hours):
+    week = [HOME] * 2 + ["H" * 10 + "W" * 10 + "H" * 4] * 5
+    assert diary.judge(diary.rows(*(seen_at(hours, day) for day in week * 2))) == COMMUTER
+
+
+@pytest.mark.parametrize("nights", [5, 6])
+def test_a_night_worker_who_works_at_weekends(diary, nights):
+    week = "H" * 20 + ("W" * 12 + "H" * 12) * nights + "H" * (148 - 24 * nights)
+    assert diary.judge(diary.rows((week[-72:] + week[:-72]) * 2)) == ("night_shift", "H", "W")
+
+
+def test_six_late_shifts_a_week_and_a_phone_off_at_night(diary):
+    week = ["." * 7 + "H" * 8 + "W" * 8 + "."] * 6 + ["." * 7 + "H" * 16 + "."]
+    assert diary.judge(diary.rows(*week * 2)) == COMMUTER
+
+
+@pytest.mark.parametrize(("start", "end"), [(16, 24), (17, 23), (18, 24)])
+def test_an_evening_shift(diary, start, end):
+    assert (
+        diary.judge(diary.weeks("H" * start + "W" * (end - start) + "H" * (24 - end))) == COMMUTER
+    )
+
+
+def test_evenings_out_are_no_job(diary):
+    assert diary.judge(diary.weeks("H" * 19 + "XXX" + "HH")) == AT_HOME
+    assert diary.judge(diary.rows(*["H" * 18 + "X" * 5 + "H", HOME] * 7)) == AT_HOME
 
 
 def test_gps_fixes_every_minute(diary):

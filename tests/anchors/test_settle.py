@@ -82,17 +82,16 @@ def test_a_phone_that_is_quiet_every_day_is_not_outbound(diary):
 
 
 def test_hours_that_the_data_lacks_are_nobodys_absence(diary):
-    life = diary.rows(GOES_OUT, GOES_OUT, GOES_OUT, HOME)
-    assert diary.judge(life) == OUTBOUND
-    assert diary.judge(life, missing=np.s_[:3, 9:17]) == AT_HOME
+    life, other = (diary.rows(*[GOES_OUT] * 3, last) for last in (HOME, OFFICE))
+    assert diary.study(life, diary.rows(*[OFFICE] * 4)).people[0] == OUTBOUND
+    assert diary.study(life, other, missing=np.s_[:3, 9:17]).people == [AT_HOME, COMMUTER]
 
 
 def test_a_shop_open_daily_is_inbound_only_where_the_data_has_an_edge(diary):
     lives = [diary.weeks(COMES_IN, COMES_IN), *[diary.weeks(OFFICE)] * 9]
     closed = diary.study(*lives)
     assert closed.people[0] == ("no_workplace", "W", None)
-    assert len(closed.doubts) == 1
-    assert "For about 10% of the people, the records cannot tell" in closed.doubts[0]
+    assert "For about 10% of the people, the records cannot tell" in closed.doubts[-1]
 
     cut = diary.study(*lives, *[diary.weeks(COMES_IN, GONE)] * 10)
     assert cut.people[0] == INBOUND
@@ -108,6 +107,37 @@ def test_a_short_period_is_a_doubt(diary, n_days, said):
     doubts = diary.study(diary.rows(*([OFFICE] * 5 + [HOME] * 2)[:n_days])).doubts
     assert len(doubts) == len(said)
     assert all(words in doubt for words, doubt in zip(said, doubts, strict=True))
+
+
+def test_a_four_day_visit_in_a_week_gives_no_home_and_a_doubt(diary):
+    week = diary.study(diary.rows(*[OFFICE] * 4), diary.weeks(OFFICE, n=1))
+    assert week.people == [("visitor", None, None), COMMUTER]
+    assert len(week.doubts) == 1
+    assert "visitors who stay 5 days or more count as residents" in week.doubts[0]
+    assert diary.study(diary.rows(*[OFFICE] * 4), diary.weeks(OFFICE)).doubts == []
+
+
+@pytest.mark.parametrize(("still", "n_days", "said"), [(2, 14, 1), (1, 14, 0), (2, 21, 0)])
+def test_many_phones_that_never_move_are_a_doubt_in_a_short_period(diary, still, n_days, said):
+    lives = [diary.rows(*[HOME] * n_days)] * still + [diary.weeks(OFFICE, n=n_days // 7)] * 23
+    doubts = diary.study(*lives).doubts
+    assert ["About 8% of the people never move" in doubt for doubt in doubts] == [True] * said
+
+
+def test_a_quiet_phone_from_outside_is_inbound(diary):
+    life = diary.weeks("." * 10 + "W...W" + "." * 9, GONE)
+    assert diary.study(life, diary.weeks(OFFICE)).people[0] == INBOUND
+
+
+def test_a_part_timer_from_outside_in_a_single_week(diary):
+    life = diary.rows(COMES_IN, COMES_IN)
+    assert diary.study(life, diary.weeks(OFFICE, n=1)).people[0] == INBOUND
+    assert diary.study(life, diary.weeks(OFFICE)).people[0] == ("visitor", None, None)
+
+
+@pytest.mark.parametrize("day", ["H.H.H.....H............H", "." * 10 + "H........H...."])
+def test_few_records_are_no_absence_in_a_town_with_no_commuter(diary, day):
+    assert diary.study(*[diary.rows(*[day] * 3)] * 5).people == [AT_HOME] * 5
 
 
 @pytest.mark.parametrize("seed", range(5))
