@@ -7,6 +7,7 @@ Scores are logarithms, lower is better, and infinity is no better than one clust
 
 import numpy as np
 
+from commute.clustering.bells import has_heavy_tails, join_bells
 from commute.clustering.lloyd import Partition
 from commute.clustering.points import squared_gaps, sums
 from commute.clustering.search import Search, a_tenth, is_clear, merge, split
@@ -24,6 +25,7 @@ LINE_WIDTH = 1e-6  # of its length; an exact line is taken as this wide, so leng
 
 # Separation is the distance between two centres over the sum of their radii.
 TOUCHING = 1.0
+DISTINCT = 1.15  # the closest parts of a city lie under this
 GAP = 1.8  # the parts of an even line reach √3 with no gap between them
 FAR_APART = 2.5
 TOUCHING_COST = 0.2  # × log(FAR_APART / separation), so that no wide cluster is cut for little
@@ -41,7 +43,7 @@ class Scores:
 
     def __init__(self, whole: Partition, positions: int, hidden: Floats) -> None:
         self._positions = positions
-        self._hidden = hidden + whole.weights.sum() * RESOLUTION**2 * np.array([1, 0, 1])
+        self._hidden = hidden
         self._thinnest = LINE_WIDTH**2 * whole.error
         self._width = self._axes(whole)[1]
         self._one_cluster = self._area(whole)
@@ -86,8 +88,13 @@ class Scores:
         return float(np.log(k * np.sqrt(major * minor) / (n - k)) + CHANCE_GAIN * np.sqrt(k / n))
 
 
-def choose(search: Search, positions: int, hidden: Floats) -> Partition:
-    """Grow well past any likely k, merge back down to one cluster, and keep the best on the way."""
+def choose(search: Search, positions: int, hidden: Floats) -> tuple[Partition, bool]:
+    """Grow well past any likely k, merge back down to one cluster, and keep the best on the way.
+
+    Also tell whether its clusters are distinct groups, unlike the parts of a city.
+    """
+    weight = search.points.weights.sum()
+    hidden = hidden + weight * RESOLUTION**2 * np.array([1, 0, 1])
     *ladder, whole = search.descend(search.grow(min(MOST_CLUSTERS, (positions + 1) // 2)), 1)
     best = whole
     if ladder:
@@ -97,9 +104,14 @@ def choose(search: Search, positions: int, hidden: Floats) -> Partition:
         elif scores.lopsided(found := min(ladder, key=scores.lopsided)) < np.inf:
             best = found
     grouped = TIGHT_PILES * best.k * best.error < whole.error or _stand_apart(best)
-    if _are_piles(positions, search.points.count) and not grouped:
-        return search.settle(search.points.xy)
-    return _part_hollow(search, best)
+    if are_piles(positions, search.points.count) and not grouped:
+        return search.settle(search.points.xy), True
+    if not _are_distinct(best):
+        bells = join_bells(search, best, hidden / weight)
+        if bells.k < best.k and _separation(bells) >= GAP and not has_heavy_tails(bells):
+            return bells, True
+    best = _part_hollow(search, best)
+    return best, _are_distinct(best)
 
 
 def _best_rung(ladder: list[Partition], scores: Scores) -> Partition | None:
@@ -150,12 +162,16 @@ def hollow(partition: Partition) -> Bools:
     return empty & (np.bincount(labels, minlength=k) >= HOLLOW_POSITIONS)
 
 
+def _are_distinct(partition: Partition) -> bool:
+    return is_clear(partition) and _separation(partition) >= DISTINCT
+
+
 def _stand_apart(partition: Partition) -> bool:
     """Tell groups that lie far apart, with too many positions in each for that to be chance."""
     filled = np.bincount(partition.labels, minlength=partition.k).min() >= GROUP_POSITIONS
     return bool(partition.k > 1 and filled and _separation(partition) >= FAR_APART)
 
 
-def _are_piles(positions: int, count: float) -> bool:
+def are_piles(positions: int, count: float) -> bool:
     """Tell a few positions, repeated so often that each is a place and not a draw from one."""
     return positions <= MOST_UNCLEAR_CLUSTERS and count / positions >= max(2, positions / 2)

@@ -5,11 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from commute.clustering.cells import summarise, unit_square
-from commute.clustering.choose import choose, hollow
+from commute.clustering.choose import are_piles, choose, hollow
 from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
-from commute.clustering.noise import DenseArea, NoiseRule, chance_share, core_radii, find_dense
-from commute.clustering.points import NOISE, Labels, Points, sums
+from commute.clustering.noise import (
+    DenseArea,
+    NoiseRule,
+    chance_clumps,
+    core_radii,
+    find_dense,
+    in_stray_units,
+)
+from commute.clustering.points import NOISE, Labels, Points
 from commute.clustering.search import Search, is_clear
 from commute.geo.arrays import Bools, Floats
 
@@ -45,9 +52,10 @@ class ImprovedKMeans(KMeansEstimator):
     def _fit(self, points: Points) -> tuple[Partition, Labels]:
         self._noise_rule: NoiseRule | None = None
         self.n_search_iter_ = 0
-        area, dense = find_dense(points)
-        if self._can_set_aside(points, dense):
-            centres, noise = self._search_around_noise(points, dense, area)
+        counted = points if are_piles(len(points), points.count) else in_stray_units(points)
+        area, dense = find_dense(counted)
+        if self._can_set_aside(counted, dense):
+            centres, noise = self._search_around_noise(counted, dense, area)
         else:
             centres, noise = self._search(points).centres, np.zeros(len(points), dtype=bool)
         partition = _polish(points[~noise], centres)
@@ -74,6 +82,8 @@ class ImprovedKMeans(KMeansEstimator):
         self._noise_rule = rule
         noise = sparse.copy()
         noise[sparse] = rule.rejects(points[sparse].xy)
+        if found.clear and self.n_clusters is None:
+            return rule.centres, noise  # a swap would take a tight group's centre for a wide one
         if lloyd(points[sparse & ~noise], rule.centres, 0).error > RETURNING_ERROR * found.error:
             return self._search(points[~noise], rule.centres).centres, noise
         return rule.centres, noise
@@ -84,8 +94,7 @@ class ImprovedKMeans(KMeansEstimator):
         """Measure the clusters of the dense points. Give the rule, and who may be noise by it."""
         labels = nearest(points.xy, centres)
         radii, sparse = core_radii(points, dense, centres, labels), ~dense
-        weights = sums(labels, points.weights * dense, len(centres))
-        light = weights < min(chance_share(points) * points.weights.sum(), weights.max())
+        light = chance_clumps(points, dense, area.grid, labels, len(centres))
         if self.n_clusters is None and light.any():
             area = area.without(points[light[labels]].xy)
             centres, radii, sparse = centres[~light], radii[~light], ~area.holds(points.xy)
@@ -107,13 +116,13 @@ class ImprovedKMeans(KMeansEstimator):
             *_, coarsest = search.descend(search.grow(min(2 * k + 20, len(cells))), k)
             found = search.swap(coarsest.centres)
         else:
-            found = choose(search, len(unit), unit.scatter(cells.xy, cell_of).sum(axis=1))
+            found, distinct = choose(search, len(unit), unit.scatter(cells.xy, cell_of).sum(axis=1))
         self.n_search_iter_ += search.iterations
         heaviest = found.centres[np.lexsort((found.centres[:, 0], -found.weights))]
         # Points too close for the summary to part leave it short of k. Lloyd places the repeats.
         centres = corner + side * np.resize(heaviest, (k or found.k, 2))
         error = found.error * side**2 * points.weights.sum() / points.count
-        return Found(centres, error, is_clear(found))
+        return Found(centres, error, is_clear(found) if k else distinct)
 
 
 def _polish(points: Points, centres: Floats) -> Partition:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +21,12 @@ CHANCE_DISC_POINTS = 5.0  # and only where discs are full enough to tell it from
 CLUMP_POINTS_PER_ROOT = 0.17  # noise may clump into this × √n points,
 CLUMP_POINTS_LEAST = 3.5  # or into three,
 CLUMP_SHARE_MOST = 0.04  # unless they are this share of a small set
+LOOSE_POINTS_MOST = 8  # a clump of fewer is also noise,
+CLUMP_CHANCE = 0.01  # if the strays would form one as tight this often
+REPEATED = 1.1  # observations for each position; with fewer, the usual stray is a single one
+STRAY_QUANTILE = 0.75  # high, since it is the heavy strays that look like groups
+LEAST_STRAYS = 10  # fewer lone positions do not show what a stray weighs
+LEAST_UNITS = 500  # so that a town on one tower, with 1% of the weight, is no stray
 NOISE_RADII = 2.5  # in root mean square radii; 0.2% of a normal cluster lies beyond
 LENIENT_SHARE = 0.04  # where clusters are not distinct, the limit widens to leave this much noise,
 WIDEST_RADII = 25.0  # but never past this
@@ -106,15 +113,42 @@ class NoiseRule:
         return np.asarray(np.sqrt(squared_lengths(xy - self.centres[labels])) / radii[labels])
 
 
-def chance_share(points: Points) -> float:
-    """Give the share of the points under which a cluster is noise that fell together."""
-    handful = min(CLUMP_POINTS_LEAST / points.count, CLUMP_SHARE_MOST)
-    return max(CLUMP_POINTS_PER_ROOT / float(np.sqrt(points.count)), handful)
+def in_stray_units(points: Points) -> Points:
+    """Count the weight of a lone position as one observation.
+
+    Where strays are repeated like all other points, a repeat is no sign of a group.
+    """
+    if points.count < REPEATED * len(points):
+        return points
+    lone = ~find_dense(Points(points.xy, np.ones(len(points))))[1]
+    if lone.sum() < LEAST_STRAYS:
+        return points
+    unit = min(float(np.quantile(points.counts[lone], STRAY_QUANTILE)), points.count / LEAST_UNITS)
+    return Points(points.xy, points.counts / max(unit, 1))
+
+
+def chance_clumps(points: Points, dense: Bools, grid: Grid, labels: Labels, k: int) -> Bools:
+    """Tell the clusters that are noise that fell together: very few points, or a few loose ones.
+
+    Of n strays at a density d, about n (π d s)^(m - 1) / (m - 1)!² sets of m points have a sum of
+    squares under s.
+    """
+    members, labels = Points(points.xy, points.counts)[dense], labels[dense]
+    centres, sizes = members.means(labels, k)
+    handful = min(CLUMP_POINTS_LEAST, CLUMP_SHARE_MOST * points.count)
+    clumps = sizes < max(CLUMP_POINTS_PER_ROOT * np.sqrt(points.count), handful)
+    strays = points.counts[~dense].sum()
+    density = strays * _disc_share(points) / len(_DISC) / grid.side**2
+    reach = np.pi * density * sizes * members.radii(centres, labels) ** 2
+    for i in np.flatnonzero((sizes < min(strays / 2, LOOSE_POINTS_MOST)) & (reach > 0)):
+        log_sets = np.log(strays) + (sizes[i] - 1) * np.log(reach[i]) - 2 * math.lgamma(sizes[i])
+        clumps[i] |= log_sets > np.log(CLUMP_CHANCE)
+    return np.asarray(clumps & (sizes < sizes.max()))
 
 
 def find_dense(points: Points) -> tuple[DenseArea, Bools]:
     """Count the neighbours in a disc around each point. Give the dense area, and who is in it."""
-    share = max(DISC_POINTS_PER_ROOT * np.sqrt(points.count), DISC_POINTS_LEAST) / points.count
+    share = _disc_share(points)
     grid = Grid.for_discs(points, share)
     keys, cells = np.unique(grid.keys(points.xy), return_inverse=True)
     counts = sums(cells, points.counts, len(keys))
@@ -134,6 +168,10 @@ def core_radii(points: Points, dense: Bools, centres: Floats, labels: Labels) ->
     radii = points[dense].radii(centres, labels[dense])
     core = dense | (points.squared_distances(centres, labels) <= (NOISE_RADII * radii[labels]) ** 2)
     return points[core].radii(centres, labels[core])
+
+
+def _disc_share(points: Points) -> float:
+    return max(DISC_POINTS_PER_ROOT * math.sqrt(points.count), DISC_POINTS_LEAST) / points.count
 
 
 def _quantiles(values: Floats, weights: Floats, shares: list[float]) -> Floats:

@@ -51,6 +51,68 @@ def test_groups_may_differ_in_size_and_spread(blobs, scattered, seed):
     assert_finds(blobs(truth, sizes, spreads, seed), truth)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("second", "size", "spreads"),
+    [
+        ((40, 0), 300, [0.3, 1, 5]),
+        ((40, 0), 30, [0.3, 1, 5]),
+        ((40, 0), 3000, [0.1, 0.1, 5]),
+        ((4, 0), 300, [0.3, 0.3, 5]),
+    ],
+)
+def test_a_wide_group_beside_tight_ones_stays_whole(blobs, second, size, spreads, seed):
+    truth = [(0, 0), second, (0, 40)]
+    assert_finds(blobs(truth, size, spreads, seed), truth, within=3 * 5 / np.sqrt(size))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("noisy", [False, True])
+def test_long_groups_that_point_different_ways_stay_whole(blobs, scattered, noisy, seed):
+    truth = scattered(4, seed=seed)
+    bars = (blobs([(0, 0)], 1200, seed=seed) @ (1, 0.1j)).reshape(4, -1)
+    turned = bars * np.exp(0.8j * np.arange(4))[:, None] + (truth @ (1, 1j))[:, None]
+    xy = np.column_stack([turned.real.ravel(), turned.imag.ravel()])
+    assert_finds(with_noise(xy, seed) if noisy else xy, truth, within=0.3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_small_group_in_wide_noise_is_one_cluster(seed):
+    rng = np.random.default_rng(seed)
+    assert_finds(np.vstack([rng.normal(0, 1, (200, 2)), rng.uniform(-15, 15, (20, 2))]), [(0, 0)])
+
+
+@pytest.mark.parametrize(("least", "most"), [(1, 5), (1, 100), (7, 7)])
+def test_strays_repeated_like_all_other_points_are_seldom_clusters(blobs, scattered, least, most):
+    found = []
+    for seed in range(20):
+        rng, truth = np.random.default_rng(seed), scattered(5, step=12, seed=seed)
+        xy = np.vstack([blobs(truth, seed=seed), rng.uniform(-15, 40, (100, 2))])
+        weights = rng.integers(least, most + 1, len(xy))
+        found.append(ImprovedKMeans().fit(xy, sample_weight=weights).n_clusters_)
+    assert found.count(5) >= 19
+
+
+def test_a_town_on_one_tower_is_no_stray(blobs):
+    villages = np.random.default_rng(0).uniform(-60, 60, (20, 2))
+    towers = np.vstack([blobs([(0, 0), (20, 0)], 90), villages, (70, 70)])
+    model = ImprovedKMeans().fit(towers, sample_weight=[*[150] * 200, 330])
+    assert model.labels_[-1] >= 0
+    assert cdist([(70, 70)], model.cluster_centers_).min() < 1
+
+
+def test_a_pile_far_heavier_than_the_strays_is_a_cluster(blobs):
+    rng, truth = np.random.default_rng(0), [(0, 0), (12, 0), (30, 30)]
+    xy = np.vstack([blobs(truth, [500, 500, 40], [1, 1, 0]), rng.uniform(-15, 40, (100, 2))])
+    assert_finds(np.repeat(xy, rng.integers(1, 6, len(xy)), axis=0), truth)
+
+
+def test_faint_groups_in_noise_are_no_chance_clumps(blobs):
+    truth = [(0, 0), (10, 0), (100, 0), (100, 30)]
+    xy = blobs(truth, [3000, 3000, 100, 100], [1, 1, 4, 4])
+    assert_finds(with_noise(xy, 0), truth, within=2)
+
+
 @pytest.mark.parametrize("distance", [500, 1e6])
 @pytest.mark.parametrize("spread", [0, 1])
 def test_a_far_pile_is_one_more_cluster_and_hides_no_other(blobs, scattered, distance, spread):
@@ -189,6 +251,23 @@ def test_a_simulated_city_has_a_few_dozen_centres_and_keeps_its_towns(people):
     assert 8 <= model.n_clusters_ <= 40
     assert (model.labels_ == -1).mean() < 0.05
     assert cdist(towns, model.cluster_centers_).min(axis=1).max() < 5000
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("core", "rural"), [(0.55, 0.1), (0.8, 0.02)])
+def test_a_city_with_one_core_keeps_its_parts_and_its_countryside(core, rural, seed):
+    rng, people = np.random.default_rng(seed), 10_000
+    angles = 1.25 * np.arange(5) + rng.uniform(0, 0.6, 5)
+    towns = rng.uniform(30, 90, (5, 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
+    hubs = np.vstack([(0, 0), rng.normal(0, 11, (8, 2)), towns])
+    shares = np.array([core, *[(0.9 - core - rural) / 8] * 8, *[0.02] * 5])
+    hub = np.repeat(np.arange(14), np.rint(shares * people).astype(int))
+    spreads = np.array([5, *[2.2] * 8, *[1.5] * 5])[hub] * np.sqrt(rng.gamma(2, 0.5, len(hub)))
+    countryside = rng.uniform(-90, 90, (round(rural * people), 2))
+    model = ImprovedKMeans().fit(np.vstack([rng.normal(hubs[hub], spreads[:, None]), countryside]))
+    assert 8 <= model.n_clusters_ <= 40
+    assert (model.labels_ == -1).mean() < 0.05
+    assert cdist(towns, model.cluster_centers_).min(axis=1).max() < 5
 
 
 @pytest.mark.parametrize("city", ["hangzhou", "one core"])
