@@ -14,6 +14,7 @@ import polars as pl
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16  # each holds a batch or a bucket in memory
+_REUSED_BYTES = 31 << 20
 _TASKS_AHEAD = 8  # for each thread; their results wait in memory
 
 
@@ -65,7 +66,10 @@ def start_workers(scheduler: str | None, scratch: Path) -> AbstractContextManage
 
 @contextmanager
 def _threads() -> Iterator[Workers]:
-    threads = min(pl.thread_pool_size(), _MOST_THREADS)
+    # Once glibc has freed a block this large, it reuses smaller ones and stops asking the kernel
+    # for fresh pages for every batch.
+    bytes(_REUSED_BYTES)
+    threads = min(pl.thread_pool_size() + 1, _MOST_THREADS)  # one is mostly waiting for the GIL
     workers = Workers(ThreadPoolExecutor(threads), threads, local=True)
     try:
         yield workers
