@@ -188,7 +188,7 @@ def test_order_files_duplicates_and_buckets_never_change_a_result(
     for number, part in mixed.groupby(rng.integers(0, 2 + 3 * seed, len(mixed))):
         part.to_csv(tmp_path / f"{number}.csv", index=False)
     monkeypatch.setattr("commute.stream.buckets.BUCKET_ROWS", (1, int(rng.integers(1, 9_000))))
-    monkeypatch.setattr("commute.stream.spill.RUN_ROWS", 1)
+    monkeypatch.setattr("commute.stream.spill.RUN_ROWS", (1, 1))
     found = study(tmp_path)
 
     for table in ("districts", "od", "centres", "people"):

@@ -10,7 +10,7 @@ from commute.errors import InputError
 from commute.progress import Progress
 from commute.reading.source import Source
 from commute.stream.scratch import scratch_folder
-from commute.stream.spill import RECORD, Spill, SpillPlan, slot_bits, spill_piece
+from commute.stream.spill import RECORD, Spill, SpillPlan, run_rows, slot_bits, spill_piece
 from commute.stream.workers import Workers, start_workers
 
 
@@ -40,7 +40,7 @@ def start_first_pass(
         start_workers(scheduler, folder) as workers,
     ):
         advance = progress("Reading records", sum(piece.size for piece in source.pieces))
-        plan = SpillPlan(folder, slot_bits(rows), period, share)
+        plan = SpillPlan(folder, slot_bits(rows), run_rows(rows), period, share)
         spills = workers.map(spill_piece, source.pieces, plan, workers.watch(advance))
 
         def finish() -> Spill:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # `lat2` is twice the latitude, plus 1 for a filler row.
 RECORD = np.dtype([("user", "u8"), ("seconds", "u4"), ("lon", "i4"), ("lat2", "i4")])
-RUN_ROWS = 1_000_000  # sorted and written at a time
+RUN_ROWS = (200_000, 4_000_000)  # sorted and written at a time
 _SLOT_ROWS = 250_000
 _SAMPLE_STEPS = 1 << 32
 
@@ -37,6 +37,7 @@ class SpillPlan:
 
     folder: Path
     slot_bits: int
+    run_rows: int
     period: Period
     share: float
 
@@ -89,6 +90,11 @@ def slot_bits(estimated_rows: float) -> int:
     return min(max(int(estimated_rows / _SLOT_ROWS).bit_length(), 8), 14)
 
 
+def run_rows(estimated_rows: float) -> int:
+    """Short runs suit the CPU's cache, but every bucket is read from every run."""
+    return int(np.clip(50 * estimated_rows**0.5, *RUN_ROWS))
+
+
 def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | None) -> Spill:
     """Write a piece's records to a new file, and tell `advance` how much input was read.
 
@@ -101,7 +107,7 @@ def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | 
         if batch.ids is not None:
             spill.ids.add(batch.ids)
         waiting.append(_select(batch.rows, plan, spill))
-        if sum(map(len, waiting)) >= RUN_ROWS:
+        if sum(map(len, waiting)) >= plan.run_rows:
             _write_run(waiting, plan, spill.runs)
         if advance:
             advance(batch.size)
