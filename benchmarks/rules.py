@@ -15,7 +15,7 @@ from commute.simulate.people import make_people
 from commute.simulate.records import FIRST_DAY, make_records
 from commute.windows import SLEEP, WORK, day_number
 
-_BUCKET_PERSON_DAYS = 15_000  # about as many records as a bucket of the study holds
+_BUCKET_PERSON_DAYS = 30_000  # about as many records as a bucket of the study holds
 
 
 def time_rules(people: int, days: int, seed: int, repeats: int) -> list[float]:

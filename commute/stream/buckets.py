@@ -10,7 +10,7 @@ from commute import limits
 from commute.errors import InputError
 from commute.stream.spill import RECORD, Run
 
-BUCKET_ROWS = (250_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
+BUCKET_ROWS = (600_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
 _ENOUGH_BUCKETS = 256
 
 
