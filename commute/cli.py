@@ -17,7 +17,7 @@ def run_process(argv: list[str] | None = None) -> NoReturn:
     """Run a command as the whole of this process.
 
     Nearly all of its objects are the libraries' and live to the end. Searching them for garbage,
-    at import and again at exit, would take a seventh of a small study's time.
+    at import and again at exit, would take about half a second.
     """
     gc.set_threshold(200_000)
     status = main(argv)

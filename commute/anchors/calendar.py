@@ -32,9 +32,14 @@ class Calendar:
     covered: NDArray[np.bool_]
 
     @property
+    def held(self) -> NDArray[np.bool_]:
+        """A flag for each date, set when the data holds any of its hours."""
+        return np.asarray(self.covered.any(axis=1))
+
+    @property
     def n_dates(self) -> int:
         """The number of dates that the data holds."""
-        return int(self.covered.any(axis=1).sum())
+        return int(self.held.sum())
 
 
 def working_days(

@@ -11,9 +11,8 @@ from commute.anchors.places import ELSEWHERE
 from commute.anchors.rules import Rules
 from commute.anchors.timetable import SLEEPING, Part
 from commute.anchors.visits import Attendance
+from commute.geo.arrays import Floats, Ints
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.anchors.levels import Floats, Levels
+from commute.anchors.levels import Levels
 from commute.anchors.rules import Rules
 from commute.anchors.statuses import has
 from commute.anchors.timetable import FREE, SLEEPING, Part
+from commute.geo.arrays import Floats
 from commute.people import Status
 
 Flags = NDArray[np.bool_]

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from commute.anchors.rules import Rules
 from commute.anchors.timetable import Part
-
-Floats = NDArray[np.float64]
+from commute.geo.arrays import Floats
 
 
 @dataclass(frozen=True)

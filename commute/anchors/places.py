@@ -7,11 +7,10 @@ from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
 from commute.anchors.timetable import Part
+from commute.geo.arrays import Floats, Ints
 from commute.kernel import kernel
 from commute.windows import HOUR_S
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 Places = NDArray[np.int8]
 
 ELSEWHERE = -1

@@ -28,7 +28,7 @@ def count_dates(samples: Samples, calendar: Calendar) -> Dates:
     is_new = np.ones(len(date), np.bool_)
     is_new[1:] = date[1:] != date[:-1]
     is_new[first] = True
-    rank = calendar.covered.any(axis=1).cumsum()
+    rank = calendar.held.cumsum()
     seen = np.diff(np.searchsorted(np.flatnonzero(is_new), samples.starts))
     return Dates(
         seen, rank[date[last] - calendar.first_day] - rank[date[first] - calendar.first_day] + 1

@@ -83,7 +83,7 @@ def _period_doubts(calendar: Calendar, rules: Rules) -> list[Doubt]:
                 "记录不足一周，部分访客会被当作居民，部分外出办事会被当作上班。两周以上的数据更可靠。",
             )
         )
-    if calendar.working[calendar.covered.any(axis=1)].all():
+    if calendar.working[calendar.held].all():
         doubts.append(
             Doubt(
                 "The records hold no rest day, so a night worker's home and workplace may be "

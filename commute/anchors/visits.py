@@ -11,11 +11,9 @@ from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
 from commute.anchors.timetable import Part, Timetable
+from commute.geo.arrays import Floats, Ints
 from commute.kernel import kernel
 from commute.windows import HOUR_S
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 # The rows of the table of one person's places, as the days go by.
 _INSIDE_S, _WHOLE_S, _OLDEST = range(3)

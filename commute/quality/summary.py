@@ -20,7 +20,7 @@ def describe_records(
 ) -> dict[str, Any]:
     """Give the `records`, `windows`, `period` and `quality` sections."""
     minutes = np.arange(0, DAY_S, 60)
-    held = calendar.covered.any(axis=1)
+    held = calendar.held
     days = [
         {
             "date": str(date_of(calendar.first_day + i)),

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 
 from commute.anchors.calendar import Calendar, working_days
@@ -39,7 +38,7 @@ def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observ
     calendar, calendar_doubts = _calendar(surveyed, days, config)
 
     reduced = _reduce(first_pass, buckets, calendar, config, progress)
-    check_ids_last(reduced.counts, np.asarray(calendar.covered.any(axis=1)), days)
+    check_ids_last(reduced.counts, calendar.held, days)
     people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
     if first_pass.source.naive_times:
         check_shifts(people["status"], config.timezone)
