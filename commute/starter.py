@@ -128,6 +128,8 @@ def _describe_districts(found: _Findings, path: Path) -> None:
 def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder: Path) -> None:
     tables = survey(Records(path=paths))
     cells, among_records = guesses.find_cell_table(paths)
+    if cells and not paths[0].is_absolute():  # so that the config can move with its files
+        cells = Path(os.path.relpath(cells))
     cell_table = Cells(path=cells) if cells else None
     if among_records:
         tables = survey(Records(path=paths, cells=cell_table))

@@ -110,6 +110,7 @@ def test_a_cell_table_beside_the_records_is_found(init, town, given):
     records, cells = by_cell(town)
     cells.to_csv("工参.csv", index=False)
     assert "which hold 100% of the rows" in init(records, given)
+    assert 'cells: {path: "工参.csv"}' in Path("commute.yaml").read_text("utf-8")
     assert homes_after_filling_in() == HOMES
 
 
