@@ -21,7 +21,7 @@ from typing import ParamSpec, TypeVar
 
 import psutil
 
-from commute.stream.scratch import terminable
+from commute.stopping import stoppable
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -102,7 +102,7 @@ def workspace(parent: Path, needed_bytes: int) -> Iterator[Path]:
             f"{parent}: this benchmark needs {needed_bytes / 1e9:,.1f} GB, and "
             f"{free_bytes / 1e9:,.1f} GB is free. Give another --folder, or fewer --people."
         )
-    with terminable(), tempfile.TemporaryDirectory(prefix="commute-bench-", dir=parent) as folder:
+    with stoppable(), tempfile.TemporaryDirectory(prefix="commute-bench-", dir=parent) as folder:
         yield Path(folder).resolve()
 
 

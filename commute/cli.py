@@ -9,6 +9,7 @@ from typing import NoReturn
 
 import commute
 from commute.errors import InputError
+from commute.stopping import stoppable
 
 _INTERRUPTED = 130
 
@@ -32,9 +33,10 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     arguments = vars(_parser().parse_args(argv))
     try:
-        from commute import commands
+        with stoppable():
+            from commute import commands
 
-        getattr(commands, arguments.pop("command"))(**arguments)
+            getattr(commands, arguments.pop("command"))(**arguments)
     except InputError as error:
         print(f"commute: {error}", file=sys.stderr)
         return 2

@@ -13,7 +13,6 @@ from commute.config import Config
 from commute.config_file import load_config
 from commute.errors import InputError
 from commute.file_names import REPORT
-from commute.stream.scratch import terminable
 
 if TYPE_CHECKING:
     from commute.study import Study
@@ -57,7 +56,7 @@ def init(records: list[Path], districts: Path, timezone: str | None, output: Pat
 def demo(output: Path, show: bool) -> None:
     from commute.simulate import files
 
-    with terminable(), tempfile.TemporaryDirectory(prefix="commute-") as folder:
+    with tempfile.TemporaryDirectory(prefix="commute-") as folder:
         with terminal.progress_bars() as progress:
             config = files.simulate(folder, people=8_000, days=14, seed=0, progress=progress)
         run([config], output=output, show=show)
@@ -68,7 +67,7 @@ def simulate(
 ) -> None:
     from commute.simulate import files
 
-    with terminable(), terminal.progress_bars() as progress:
+    with terminal.progress_bars() as progress:
         config = files.simulate(
             folder, people=people, days=days, seed=seed, form=form, progress=progress
         )

@@ -15,6 +15,7 @@ from commute.config_file import ConfigLike, load_config
 from commute.errors import Doubt, InputError
 from commute.progress import Progress, silent
 from commute.reading.source import open_records
+from commute.stopping import stoppable
 from commute.stream.first_pass import start_first_pass
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ Area = tuple["Zones | None", Any, list[Doubt]]
 _LATER_STAGES = ("indicators.measure", "privacy.publish", "writing.study")
 
 
+@stoppable()
 def analyse(
     config: ConfigLike,
     *,

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from commute.stopping import stoppable
+
 if TYPE_CHECKING:
     import folium
     import geopandas as gpd
@@ -65,11 +67,10 @@ class Study:
 
     def write(self, folder: str | os.PathLike[str] | None = None) -> list[Path]:
         """Write every output to a folder, by default the config's, and give the paths."""
-        from commute.stream.scratch import terminable
         from commute.writing.study import write_study
 
         target = Path(folder or self.output).expanduser()
-        with terminable():
+        with stoppable():
             return write_study(self.published, target, self.tiles, self.inputs)
 
     def __repr__(self) -> str:

@@ -19,7 +19,7 @@ from commute.progress import Progress, silent
 from commute.simulate import city
 from commute.simulate.people import make_people
 from commute.simulate.records import in_time_order, in_user_order
-from commute.stream.scratch import terminable
+from commute.stopping import stop_if_asked, stoppable
 
 MAX_PEOPLE = 20_000_000
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
@@ -64,7 +64,7 @@ def simulate(
         _check_ours(folder, names)
         _check_space(folder, people * (days * _BYTES_A_PERSON_DAY[form] + _BYTES_A_PERSON))
         with (
-            terminable(),
+            stoppable(),
             tempfile.TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary,
         ):
             draft = Path(temporary)
@@ -74,6 +74,7 @@ def simulate(
             _write_city(draft)
             config = _CONFIG.format(people=people, days=days, seed=seed, records=records)
             (draft / "config.yaml").write_text(config, encoding="utf-8")
+            stop_if_asked()
             _move_in(draft, folder, names)
     except OSError as error:
         raise InputError(

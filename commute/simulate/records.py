@@ -21,6 +21,7 @@ from commute.simulate import city
 from commute.simulate.phones import Phones
 from commute.simulate.routine import Habits, Outing, draw_habits, plan_day
 from commute.simulate.towers import network
+from commute.stopping import stop_if_asked
 from commute.windows import DAY_S, HOUR_S, day_number
 
 # A Monday. Days 18 to 20 are the Qingming holiday, and day 21 is a make-up Sunday.
@@ -51,6 +52,7 @@ def in_user_order(
     for group in groups:
         yield from _frames(pl.concat(group).sort("person", maintain_order=True), ids)
         advance(1)
+        stop_if_asked()
 
 
 def in_time_order(
@@ -62,6 +64,7 @@ def in_time_order(
     for day in zip(*groups, strict=True):
         yield from _frames(pl.concat(day).sort("second", maintain_order=True), ids)
         advance(1)
+        stop_if_asked()
 
 
 def _groups(people: pd.DataFrame, days: int, seed: int) -> list[Iterator[pl.DataFrame]]:

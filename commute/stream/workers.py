@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from commute.stopping import stop_if_asked
+
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16  # each holds a batch or a bucket in memory
@@ -34,13 +36,17 @@ class Workers:
             self.executor.submit(function, item, *shared) for item in items[:ahead]
         )
 
+        def oldest() -> Result:
+            stop_if_asked()
+            return futures.popleft().result()
+
         def results() -> Iterator[Result]:
             for item in items[ahead:]:
-                result = futures.popleft().result()
+                result = oldest()
                 futures.append(self.executor.submit(function, item, *shared))
                 yield result
             while futures:
-                yield futures.popleft().result()
+                yield oldest()
 
         return results()
 
@@ -48,6 +54,7 @@ class Workers:
         """Give long local tasks a way to report progress, which also ends them with the run."""
 
         def report(amount: int) -> None:
+            stop_if_asked()
             if self.stopping.is_set():
                 raise CancelledError
             advance(amount)

@@ -19,6 +19,7 @@ import filelock
 
 from commute.errors import InputError
 from commute.file_names import CENTRES, DISTRICTS, FLOWS, LAYERS, PAGES, PEOPLE, STATE, SUMMARY
+from commute.stopping import stop_if_asked
 
 LOCK_WAIT_S = 60
 
@@ -57,6 +58,7 @@ def replace_outputs(
         with output.locked():
             try:
                 output.stage(files)
+                stop_if_asked()
                 output.swap(files)
             finally:
                 output.settle()

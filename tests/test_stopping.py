@@ -1,0 +1,135 @@
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+import commute
+from commute.cli import main
+from commute.simulate.files import simulate
+from commute.stopping import stop_if_asked, stoppable
+from commute.stream.workers import start_workers
+from commute.writing import study as writing
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
+@pytest.fixture(autouse=True)
+def foreground():
+    """A shell starts background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def dropped(number=signal.SIGINT):
+    with suppress(BaseException):
+        signal.raise_signal(number)
+
+
+def in_a_finaliser(number):
+    class Doomed:
+        def __del__(self):
+            signal.raise_signal(number)
+
+    Doomed()
+
+
+def made_into_another_error(number):
+    try:
+        signal.raise_signal(number)
+    except BaseException as error:
+        raise ImportError from error
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "land", [signal.raise_signal, dropped, in_a_finaliser, made_into_another_error]
+)
+@pytest.mark.parametrize(
+    ("number", "kind", "arguments"),
+    [(signal.SIGINT, KeyboardInterrupt, ()), (signal.SIGTERM, SystemExit, (143,))],
+)
+def test_a_signal_is_obeyed_quietly_wherever_it_lands(land, number, kind, arguments, monkeypatch):
+    reported = []
+    monkeypatch.setattr(sys, "unraisablehook", reported.append)
+    with pytest.raises(kind) as ending, stoppable(), stoppable():
+        land(number)
+    assert (ending.type, ending.value.args) == (kind, arguments)
+    assert not reported
+
+
+def test_nothing_of_a_stopped_block_outlasts_it():
+    hook = sys.unraisablehook
+    with pytest.raises(KeyboardInterrupt), stoppable():
+        dropped()
+    with stoppable():
+        stop_if_asked()
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    assert sys.unraisablehook is hook
+
+
+def test_the_callers_own_handler_stays_in_charge():
+    heard = []
+    signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))
+    with stoppable():
+        signal.raise_signal(signal.SIGINT)
+    assert heard == [signal.SIGINT]
+
+
+def test_a_study_runs_off_the_main_thread(town):
+    with ThreadPoolExecutor(1) as thread:
+        study = thread.submit(commute.analyse, town.config()).result()
+    assert study.districts.equals(commute.analyse(town.config()).districts)
+
+
+def test_workers_give_no_more_results_after_a_dropped_signal(tmp_path):
+    seen = []
+    with pytest.raises(KeyboardInterrupt), stoppable(), start_workers(None, tmp_path) as workers:
+        seen.extend(dropped() or result for result in workers.map(abs, range(1_000)))
+    assert seen == [0]
+
+
+@pytest.mark.parametrize("stage", ["Reading", "Finding", "Measuring"])
+def test_a_dropped_signal_ends_a_study_in_that_stage(town, tmp_path, stage):
+    begun = []
+
+    def progress(name, total):
+        begun.append(name)
+        if name.startswith(stage):
+            dropped()
+        return lambda amount: None
+
+    with pytest.raises(KeyboardInterrupt):
+        commute.analyse(town.config(), scratch=tmp_path / "scratch", progress=progress)
+    assert begun[-1].startswith(stage)
+    assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_a_signal_dropped_while_writing_keeps_the_earlier_results(
+    town, small_city, monkeypatch, capsys
+):
+    output, encode = town.folder / "output", writing.json_bytes
+    commute.analyse(town.config()).write(output)
+    earlier = contents(output)
+    monkeypatch.setattr(writing, "json_bytes", lambda summary: dropped() or encode(summary))
+    assert main(["run", str(small_city), "--output", str(output)]) == 130
+    assert capsys.readouterr().err == "commute: interrupted\n"
+    assert contents(output) == earlier
+
+
+@pytest.mark.parametrize("form", ["parquet", "csv"])
+def test_a_dropped_signal_keeps_the_earlier_simulation(tmp_path, form):
+    simulate(tmp_path, people=5, days=2, seed=1)
+    earlier = contents(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        simulate(
+            tmp_path, people=9, days=2, seed=9, form=form, progress=lambda *_: lambda _: dropped()
+        )
+    assert contents(tmp_path) == earlier
