@@ -17,7 +17,7 @@ from sklearn.cluster import KMeans
 
 from benchmarks.harness import machine, print_head, print_row, spread
 from commute import ImprovedKMeans
-from commute.geo.arrays import Floats
+from commute.arrays import Floats
 from commute.geo.projection import Projection
 from commute.simulate.people import make_people
 

@@ -17,12 +17,12 @@ from matplotlib.figure import Figure
 
 import commute
 from commute import ImprovedKMeans, StandardKMeans
+from commute.arrays import Floats
 from commute.clustering.estimator import Iteration
 from commute.clustering.lloyd import nearest
 from commute.clustering.paper import cluster_as_paper
 from commute.clustering.plot import plot_clusters
 from commute.clustering.points import squared_lengths
-from commute.geo.arrays import Floats
 from commute.simulate.city import districts
 
 ROOT = Path(__file__).resolve().parent.parent

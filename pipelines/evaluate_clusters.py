@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from commute import ImprovedKMeans
+from commute.arrays import Floats
 from commute.clustering.lloyd import nearest
-from commute.geo.arrays import Floats
 from commute.geo.projection import Projection
 from commute.simulate.city import HUBS
 from commute.simulate.people import make_people

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 import commute
+from commute.arrays import Floats
 from commute.clustering.paper import cluster_as_paper
-from commute.geo.arrays import Floats
 from commute.geo.projection import Projection
 from commute.geo.zones import Zones
 from commute.indicators.ratio import ratio

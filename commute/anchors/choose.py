@@ -5,15 +5,12 @@ none. A tie goes to the place with the busier site, and then to the one that was
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from commute.anchors.places import ELSEWHERE
 from commute.anchors.rules import Rules
 from commute.anchors.timetable import SLEEPING, Part
 from commute.anchors.visits import Attendance
-from commute.geo.arrays import Floats, Ints
-
-Flags = NDArray[np.bool_]
+from commute.arrays import Bools, Floats, Ints
 
 
 def choose_home(
@@ -34,7 +31,7 @@ def choose_home(
     return np.asarray(np.where(allowed, score, -np.inf).argmax(axis=1))
 
 
-def _may_be_home(hours: Floats, between_h: Floats, held_h: Floats, rules: Rules) -> Flags:
+def _may_be_home(hours: Floats, between_h: Floats, held_h: Floats, rules: Rules) -> Bools:
     """Flag the mode of the sleep window, and any place that looks like a night worker's home.
 
     That holds their working days, which a weekend house does not. It also holds their nights off,
@@ -78,19 +75,19 @@ def choose_evening_job(
     return np.where(allowed.any(axis=1), (between_h * allowed).argmax(axis=1), ELSEWHERE)
 
 
-def best_attended(attendance: Attendance, window_h: Floats, allowed: Flags | bool = True) -> Ints:
+def best_attended(attendance: Attendance, window_h: Floats, allowed: Bools | bool = True) -> Ints:
     """Among the regular places, take the one with most days, and then most hours in the window."""
     days = attendance.days * (attendance.regular & allowed)
     most = days.max(axis=1, keepdims=True)
     return np.where(most[:, 0] > 0, np.where(days == most, window_h, -1).argmax(axis=1), ELSEWHERE)
 
 
-def _by_night(hours: Floats, rules: Rules) -> Flags:
+def _by_night(hours: Floats, rules: Rules) -> Bools:
     nights = hours[Part.NIGHT]
     return np.asarray(nights >= rules.night_shift_share * nights.max(axis=1, keepdims=True))
 
 
-def _away(hours: Floats, home: Ints) -> Flags:
+def _away(hours: Floats, home: Ints) -> Bools:
     return np.asarray(np.arange(hours.shape[2]) != home[:, None])
 
 

@@ -8,32 +8,29 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from commute.anchors.levels import Levels
 from commute.anchors.rules import Rules
 from commute.anchors.statuses import has
 from commute.anchors.timetable import FREE, SLEEPING, Part
-from commute.geo.arrays import Floats
+from commute.arrays import Bools, Floats
 from commute.people import Status
-
-Flags = NDArray[np.bool_]
 
 
 class Crossing(NamedTuple):
     """Flags for each person."""
 
-    in_by_day: Flags
-    in_by_night: Flags
-    out: Flags
-    passing: Flags  # neither a home nor a job here
+    in_by_day: Bools
+    in_by_night: Bools
+    out: Bools
+    passing: Bools  # neither a home nor a job here
 
     @property
-    def commutes(self) -> Flags:
+    def commutes(self) -> Bools:
         return self.in_by_day | self.in_by_night | self.out
 
 
-def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Flags:
+def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Bools:
     """Flag the commuters whose home is surely one. A gym or a station is seen for less time."""
     home_h = people["home_between_h"] + sum(people[part.column("seen")] for part in SLEEPING)
     enough = home_h >= rules.own_home_share * people[Part.WORK.column("seen")]
@@ -47,7 +44,7 @@ class Evidence:
     reports all day.
     """
 
-    def __init__(self, people: pd.DataFrame, usual: Flags | None, rules: Rules) -> None:
+    def __init__(self, people: pd.DataFrame, usual: Bools | None, rules: Rules) -> None:
         self._rules = rules
         self._levels = levels = Levels.measure(people, usual, rules)
         self._work, self._night = levels.level(Part.WORK), levels.level(Part.NIGHT)
@@ -89,20 +86,20 @@ class Evidence:
             clear.passing | (self._faint & self._no_job),
         )
 
-    def _in_by_day(self) -> Flags:
+    def _in_by_day(self) -> Bools:
         """A day job, and hardly a sight of them by night, in the evenings or on rest days."""
         absent = self._home < self._rules.absent_level * self._work
         enough = self._misses(self._work, *FREE, *SLEEPING)
         return np.asarray(self._day_job & ~self._quiet_commuter & absent & enough)
 
-    def _in_by_night(self) -> Flags:
+    def _in_by_night(self) -> Bools:
         """Here on working nights, but neither by day nor on most rest nights."""
         absent = self._free < self._rules.absent_level * self._night
         every_night = self._rest_night >= self._rules.steady_level * self._night
         enough = self._misses(self._night, Part.WORK, *FREE)
         return np.asarray(self._nights_only & absent & ~every_night & enough)
 
-    def _out(self) -> Flags:
+    def _out(self) -> Bools:
         """At home in their free time, but gone for the days, or the nights, of working days."""
         low, rest_night = self._rules.absent_level, self._rest_night
         by_day = (self._work < low * self._off_work) & self._misses(self._off_work, Part.WORK)
@@ -111,12 +108,12 @@ class Evidence:
         by_night &= rest_night >= self._rules.steady_level
         return np.asarray(self._no_job & ~(self._free < self._floor) & (by_day | by_night))
 
-    def _faintest_home(self, usual: Flags | None) -> float:
+    def _faintest_home(self, usual: Bools | None) -> float:
         """Give the level below which a home is not one, as the phones of this data set go."""
         real = self._home >= self._rules.away_level * self._work
         known = self._home[real & (usual is not None and usual)]
         faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
         return float(self._rules.faint_share * faint)
 
-    def _misses(self, level: Floats, *parts: Part) -> Flags:
+    def _misses(self, level: Floats, *parts: Part) -> Bools:
         return self._levels.missing_h(level, *parts) >= self._rules.missing_h

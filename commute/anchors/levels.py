@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from commute.anchors.rules import Rules
 from commute.anchors.timetable import Part
-from commute.geo.arrays import Floats
+from commute.arrays import Floats
 
 
 @dataclass(frozen=True)

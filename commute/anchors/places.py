@@ -7,7 +7,7 @@ from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
 from commute.anchors.timetable import Part
-from commute.geo.arrays import Floats, Ints
+from commute.arrays import Floats, Ints
 from commute.kernel import kernel
 from commute.windows import HOUR_S
 

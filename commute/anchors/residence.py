@@ -9,9 +9,8 @@ from commute.anchors.calendar import Calendar
 from commute.anchors.rules import Rules
 from commute.anchors.samples import Samples
 from commute.anchors.sites import Sites
+from commute.arrays import Bools
 from commute.windows import DAY_S
-
-Flags = NDArray[np.bool_]
 
 
 class Dates(NamedTuple):
@@ -54,7 +53,7 @@ def resident_span(n_dates: int, rules: Rules) -> int:
     return round(min(rules.resident_span_days, rules.resident_span_share * n_dates))
 
 
-def reports_steadily(dates: Dates, rules: Rules) -> Flags:
+def reports_steadily(dates: Dates, rules: Rules) -> Bools:
     """Flag the phones that are seen nearly every day, for weeks."""
     allowed = np.maximum(rules.device_silent_days, rules.device_silent_share * dates.span)
     return np.asarray((dates.seen >= rules.device_days) & (dates.span - dates.seen <= allowed))
@@ -65,7 +64,7 @@ def never_moves(
     nights: NDArray[np.int64],
     home_sites: NDArray[np.int64],
     rules: Rules,
-) -> Flags:
+) -> Bools:
     """Flag the phones that report from the core of one place alone.
 
     A device meets the same towers by day and by night, so a lesser site that was seen on no

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from commute.anchors.calendar import Calendar
-from commute.anchors.edge import Crossing, Evidence, Flags, seen_at_both_ends
+from commute.anchors.edge import Crossing, Evidence, seen_at_both_ends
 from commute.anchors.residence import resident_span
 from commute.anchors.rules import RULES, Rules
 from commute.anchors.statuses import as_statuses, first_that_holds, has
+from commute.arrays import Bools
 from commute.errors import Doubt
 from commute.people import COUNTED, EXCLUDED, Status
 
@@ -69,7 +70,7 @@ def _apply(people: pd.DataFrame, crossing: Crossing) -> pd.DataFrame:
     return settled
 
 
-def _share(flags: Flags, among: Flags) -> float:
+def _share(flags: Bools, among: Bools) -> float:
     return int((flags & among).sum()) / max(int(among.sum()), 1)
 
 
@@ -95,7 +96,7 @@ def _period_doubts(calendar: Calendar, rules: Rules) -> list[Doubt]:
     return doubts
 
 
-def _resident_doubts(people: pd.DataFrame, still: Flags, n_dates: int, rules: Rules) -> list[Doubt]:
+def _resident_doubts(people: pd.DataFrame, still: Bools, n_dates: int, rules: Rules) -> list[Doubt]:
     """Say who passes for a resident in a short period, if the data holds many of their kind."""
     doubts = []
     visitors = _share(has(people, Status.VISITOR), has(people, *Status))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from commute.arrays import Floats, Ints
 from commute.clustering.points import Labels, Points
-from commute.geo.arrays import Floats, Ints
 
 DEPTH = 31  # two coordinates of this many bits fill one 64-bit key
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from commute.arrays import Bools, Floats
 from commute.clustering.cells import summarise, unit_square
 from commute.clustering.choose import are_piles, choose, hollow
 from commute.clustering.estimator import KMeansEstimator
@@ -18,7 +19,6 @@ from commute.clustering.noise import (
 )
 from commute.clustering.points import NOISE, Labels, Points
 from commute.clustering.search import Search, is_clear
-from commute.geo.arrays import Bools, Floats
 
 LEAST_POINTS = 10  # fewer say nothing about density, and have no noise
 CELLS = 3000  # the search works on this many cells,

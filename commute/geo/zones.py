@@ -12,8 +12,8 @@ import shapely
 from numpy.typing import ArrayLike
 
 from commute import limits
+from commute.arrays import Floats, Ints
 from commute.errors import InputError
-from commute.geo.arrays import Floats, Ints
 from commute.geo.datum import WGS84
 from commute.geo.polygons import PolygonIndex
 from commute.geo.projection import FAR_M, Projection

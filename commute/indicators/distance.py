@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from commute.geo.arrays import Floats
+from commute.arrays import Floats
 from commute.indicators.flows import count_by_zone
 from commute.indicators.ratio import ratio
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from commute.geo.arrays import Floats, Ints
+from commute.arrays import Floats, Ints
 from commute.geo.projection import Projection
 from commute.indicators import distance, flows
 from commute.indicators.expansion import expanded_count, expansion_weights, sampling_rate

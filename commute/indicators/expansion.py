@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.geo.arrays import Floats, Ints
+from commute.arrays import Floats, Ints
 from commute.indicators.ratio import ratio
 
 

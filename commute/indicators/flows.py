@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from commute.geo.arrays import Floats, Ints
+from commute.arrays import Floats, Ints
 from commute.indicators.ratio import ratio
 from commute.people import OUTSIDE
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from commute.arrays import Floats
 from commute.clustering.join import Joined, join_improved
 from commute.clustering.paper import join_paper
 from commute.findings import Measured, Observed
-from commute.geo.arrays import Floats
 from commute.geo.zones import LEAST_SHARE_INSIDE, Zones, check_overlap, nearly_all_outside
 from commute.indicators.distance import distance_bands
 from commute.indicators.districts import Limits, census_columns, city_figures, district_columns

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.geo.arrays import Floats, Ints
+from commute.arrays import Floats, Ints
 from commute.geo.projection import Projection
 from commute.geo.zones import cell_numbers
 from commute.indicators.distance import earth_xyz_km

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from commute.geo.arrays import Floats, Ints, without_repeats
+from commute.arrays import Floats, Ints
+from commute.geo.repeats import without_repeats
 from commute.geo.zones import Zones
 from commute.indicators.distance import straight_km
 from commute.people import ANCHOR_COLUMNS, COMMUTING, COUNTED

@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from commute.geo.arrays import Floats
+from commute.arrays import Floats
 from commute.geo.datum import from_wgs84
 from commute.pages.packing import pack
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from commute.arrays import Floats
 from commute.config import Tiles
-from commute.geo.arrays import Floats
 from commute.pages import scales, shapes
 from commute.pages.story import RATIOS, UNSURE, Story
 from commute.pages.words import MISSING, count, figure, plain, share

@@ -7,9 +7,9 @@ follow from the census, so the exact sum would be one more equation in the hidde
 import numpy as np
 import pandas as pd
 
-from commute.geo.arrays import Floats
+from commute.arrays import Bools, Floats
 from commute.indicators.ratio import balance, ratio
-from commute.privacy.ledger import HOME, Ledger, Mask
+from commute.privacy.ledger import HOME, Ledger
 
 COARSEST_STEP = 0.1  # of the count: one that needs more is hidden, since its flag could be wrong
 _ROUND_STEPS = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()
@@ -19,7 +19,7 @@ def round_expanded(
     districts: pd.DataFrame,
     people: pd.DataFrame,
     ledger: Ledger,
-    hidden: Mask,
+    hidden: Bools,
     limits: tuple[float, float],
 ) -> pd.DataFrame:
     """Round so that one hidden worker could live in another district with no visible change."""
@@ -42,7 +42,7 @@ def round_expanded(
     return table
 
 
-def _steps(n_zones: int, people: pd.DataFrame, ledger: Ledger, hidden: Mask) -> Floats:
+def _steps(n_zones: int, people: pd.DataFrame, ledger: Ledger, hidden: Bools) -> Floats:
     """Give each zone a round number, at least twice the range of its hidden workers' weights."""
     home, weight = people["home_zone"].to_numpy(), people["weight"].to_numpy()
     secret = hidden[ledger.of[HOME][home]]  # the weight would give that count itself

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from commute.arrays import Floats, Ints
 from commute.findings import PEAK_FRAME
-from commute.geo.arrays import Floats, Ints
 from commute.geo.datum import WGS84
 from commute.geo.projection import FAR_M, Projection
 

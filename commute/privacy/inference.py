@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csgraph, csr_array
 
-from commute.geo.arrays import Ints
-from commute.privacy.ledger import NO_WORKPLACE, NOWHERE, Ledger, Mask
+from commute.arrays import Bools, Ints
+from commute.privacy.ledger import NO_WORKPLACE, NOWHERE, Ledger
 
 
-def remainders(values: Ints, parent: Ints, hidden: Mask) -> tuple[Ints, Ints]:
+def remainders(values: Ints, parent: Ints, hidden: Bools) -> tuple[Ints, Ints]:
     """Give each entry's nearest shown sum, and what is left of each after its shown parts."""
     owner = parent.copy()
     while (climbing := hidden[owner]).any():
@@ -31,16 +31,16 @@ class Pinned:
     """
 
     # Those on no such cycle.
-    by_sums: Mask
+    by_sums: Bools
     # Those whose every cycle would change the summary's number of people with no workplace.
-    by_status: Mask
+    by_status: Bools
 
     @property
-    def either(self) -> Mask:
+    def either(self) -> Bools:
         return self.by_sums | self.by_status
 
 
-def find_pinned(ledger: Ledger, hidden: Mask) -> Pinned:
+def find_pinned(ledger: Ledger, hidden: Bools) -> Pinned:
     """Find the hidden entries that the shown ones determine."""
     edges = np.r_[np.flatnonzero(hidden), ledger.flows[ledger.values[ledger.flows] == 0]]
     tail, head = ledger.tail[edges], ledger.head[edges]

@@ -13,11 +13,8 @@ on the home side to the total on the work side. The outside is a last, extra zon
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from commute.geo.arrays import Ints
-
-Mask = NDArray[np.bool_]
+from commute.arrays import Bools, Ints
 
 HOME, WORK = "home_users", "work_users"
 RESIDENTS, JOBS = "resident_commuters", "commuter_jobs"
@@ -28,7 +25,7 @@ NOWHERE = -1  # the last entry, a zero: it stands for the sum of a count that is
 _FEW_ZONES = 40
 
 
-def is_small(counts: Ints, min_count: int) -> Mask:
+def is_small(counts: Ints, min_count: int) -> Bools:
     """Tell the counts that may not be shown. Zero may be."""
     return (counts > 0) & (counts < min_count)
 
@@ -51,7 +48,7 @@ class Ledger:
     person_entry: Ints
 
     @property
-    def hideable(self) -> Mask:
+    def hideable(self) -> Bools:
         """Tell the entries that may be hidden: neither printed zeros nor the summary's totals.
 
         A zero inflow or outflow may be, where decoys can cover it.
@@ -72,7 +69,7 @@ class Ledger:
         return least
 
 
-def count_people(home_zone: Ints, work_zone: Ints, commutes: Mask, n_zones: int) -> Ledger:
+def count_people(home_zone: Ints, work_zone: Ints, commutes: Bools, n_zones: int) -> Ledger:
     """Make the ledger of some people, whose zones are -1 for outside."""
     size = n_zones + 1
     of = {name: i * size + np.arange(size) for i, name in enumerate(COUNTS)}

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from commute.arrays import Bools
 from commute.indicators.distance import NEAR_KM
 from commute.indicators.ratio import TOO_FEW
 from commute.privacy.ledger import (
@@ -16,7 +17,6 @@ from commute.privacy.ledger import (
     RESIDENTS,
     WORK,
     Ledger,
-    Mask,
     is_small,
 )
 
@@ -35,7 +35,7 @@ def without_small_days(sections: Section, min_count: int) -> Section:
 
 
 def city_section(
-    city: Section, km: pd.Series, ledger: Ledger, hidden: Mask, min_count: int
+    city: Section, km: pd.Series, ledger: Ledger, hidden: Bools, min_count: int
 ) -> Section:
     """Empty the city's counts, means and shares of too few people."""
     users = [ledger.values[ledger.of[name][:-1]].sum() for name in (HOME, WORK)]
@@ -74,7 +74,7 @@ def clustering_section(clustering: Section, districts: pd.DataFrame) -> Section:
 
 
 def hidden_shares(
-    ledger: Ledger, hidden: Mask, people: pd.DataFrame, grid: pd.DataFrame
+    ledger: Ledger, hidden: Bools, people: pd.DataFrame, grid: pd.DataFrame
 ) -> Section:
     """Say how much the reader does not see. Each share follows from what is published."""
     unseen = np.where(hidden, ledger.values, 0)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from commute.geo.arrays import Ints
+from commute.arrays import Bools, Ints
 from commute.privacy import ledger as names
 from commute.privacy.inference import components, find_pinned, remainders
-from commute.privacy.ledger import Ledger, Mask, is_small
+from commute.privacy.ledger import Ledger, is_small
 
 # What a planner can best do without comes first, after the flows between zones.
 _EXPENDABLE = (
@@ -23,7 +23,7 @@ _JUDGED_IN_TURN = 500
 _TRIAL_ENTRIES = 200_000  # bounds that trimming: trials times entries
 
 
-def suppress(ledger: Ledger, min_count: int) -> Mask:
+def suppress(ledger: Ledger, min_count: int) -> Bools:
     """Tell which entries to hide, so that no sum leaves a small remainder and none is pinned."""
     small = ledger.hideable & is_small(ledger.values, min_count)
     if not small.any():
@@ -53,7 +53,7 @@ class _Cover:
                 self.size[entries] = ledger.values[entries].sum(axis=0)
         self.tier[_zeros_to_keep(ledger, min_count)] = len(_EXPENDABLE) + 1
 
-    def next_to_hide(self, hidden: Mask) -> Ints:
+    def next_to_hide(self, hidden: Bools) -> Ints:
         """Give some entries that should be hidden as well, or none once the table is safe."""
         if len(more := self._to_fill_remainders(hidden)):
             return more
@@ -72,7 +72,7 @@ class _Cover:
         rest = self._by_cost(np.flatnonzero(spare))
         return rest[: 1 + len(rest) // 10]
 
-    def trimmed(self, hidden: Mask, small: Mask, trials: float) -> Mask:
+    def trimmed(self, hidden: Bools, small: Bools, trials: float) -> Bools:
         """Show whatever need not be hidden, the most valued first. A batch that fails is halved."""
         extra = self._by_cost(np.flatnonzero(hidden & ~small))
         batches = np.split(extra, np.flatnonzero(np.diff(self.tier[extra])) + 1)
@@ -87,7 +87,7 @@ class _Cover:
                 batches += np.array_split(batch, 2)
         return hidden
 
-    def _showing(self, entries: Ints, hidden: Mask, small: Mask) -> Mask | None:
+    def _showing(self, entries: Ints, hidden: Bools, small: Bools) -> Bools | None:
         """Show these entries and all that they give away, unless a small count then follows."""
         trial = hidden.copy()
         trial[entries] = False
@@ -96,7 +96,7 @@ class _Cover:
         trial &= ~find_pinned(self.ledger, trial).either | self.hopeless
         return trial if trial[small].all() and not len(self.next_to_hide(trial)) else None
 
-    def _to_fill_remainders(self, hidden: Mask) -> Ints:
+    def _to_fill_remainders(self, hidden: Bools) -> Ints:
         """Take one more part of each sum whose hidden parts add up to a small count."""
         values = self.ledger.values
         for parent in self.ledger.sums:
@@ -107,7 +107,7 @@ class _Cover:
                 return parts[_first_of_each(owner[parts], self.tier[parts], self.size[parts])]
         return np.empty(0, np.int64)
 
-    def _to_close_cycles(self, hidden: Mask, pinned: Mask, spare: Mask) -> Ints:
+    def _to_close_cycles(self, hidden: Bools, pinned: Bools, spare: Bools) -> Ints:
         """Extend each dead end of the hidden network by an edge, if possible back into it."""
         tail, head, size = self.ledger.tail, self.ledger.head, len(hidden)
         blob = components(tail[hidden & ~pinned], head[hidden & ~pinned], size)
@@ -132,7 +132,7 @@ class _Cover:
         strays = np.select(aims, range(len(aims)), len(aims))
         return np.asarray(edges[_first_of_each(near, self.tier[edges], strays, self.size[edges])])
 
-    def _to_offset_status(self, hidden: Mask, spare: Mask) -> Ints:
+    def _to_offset_status(self, hidden: Bools, spare: Bools) -> Ints:
         """Open the people with no workplace in one more zone, where that costs least."""
         of = self.ledger.of
         zones = np.flatnonzero(spare[of[names.NO_WORKPLACE]])

@@ -5,6 +5,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+from commute.arrays import Bools
 from commute.indicators.distance import NEAR_KM
 from commute.indicators.flows import count_by_zone, od_table
 from commute.indicators.ratio import TOO_FEW, ratio_interval
@@ -19,7 +20,6 @@ from commute.privacy.ledger import (
     RESIDENTS,
     WORK,
     Ledger,
-    Mask,
     is_small,
 )
 
@@ -45,7 +45,7 @@ _MADE_FROM = {
 
 
 def district_table(
-    districts: pd.DataFrame, people: pd.DataFrame, ledger: Ledger, hidden: Mask, min_count: int
+    districts: pd.DataFrame, people: pd.DataFrame, ledger: Ledger, hidden: Bools, min_count: int
 ) -> pd.DataFrame:
     """Empty the hidden counts, and every figure that one of them could be worked back from."""
     unseen = {name: hidden[entries[:-1]] for name, entries in ledger.of.items()}
@@ -66,12 +66,12 @@ def district_table(
     return table.assign(**distances)
 
 
-def _any_of(unseen: dict[str, Mask], counts: tuple[str, ...]) -> Mask:
+def _any_of(unseen: dict[str, Bools], counts: tuple[str, ...]) -> Bools:
     return reduce(np.logical_or, (unseen[name] for name in counts), np.zeros_like(unseen[HOME]))
 
 
 def _hide_distances(
-    table: pd.DataFrame, people: pd.DataFrame, unseen: dict[str, Mask], min_count: int
+    table: pd.DataFrame, people: pd.DataFrame, unseen: dict[str, Bools], min_count: int
 ) -> dict[str, pd.Series]:
     """Give the columns of distances, which are of the commuters with both anchors seen."""
     km, columns = people["km"].to_numpy(), {}
@@ -95,7 +95,7 @@ def _hide_distances(
     return columns
 
 
-def _with_wider_intervals(districts: pd.DataFrame, widen: Mask, min_count: int) -> pd.DataFrame:
+def _with_wider_intervals(districts: pd.DataFrame, widen: Bools, min_count: int) -> pd.DataFrame:
     """An interval's width gives inflow + outflow. Where they are hidden, round the lesser up."""
     table = districts.copy()
     inflow, outflow = (districts[name].to_numpy() for name in (INFLOW, OUTFLOW))
@@ -109,7 +109,7 @@ def _with_wider_intervals(districts: pd.DataFrame, widen: Mask, min_count: int) 
 
 
 def flow_table(
-    keys: pd.Series, people: pd.DataFrame, ledger: Ledger, hidden: Mask, min_count: int
+    keys: pd.Series, people: pd.DataFrame, ledger: Ledger, hidden: Bools, min_count: int
 ) -> pd.DataFrame:
     """List the shown flows, and pool the rest by home district where its commuters are shown."""
     commutes, other = people["commutes"].to_numpy(), len(keys)

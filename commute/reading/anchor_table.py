@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from commute.arrays import Bools, Floats, Ints
 from commute.config import AnchorColumns, Anchors
 from commute.errors import InputError
 from commute.findings import Observed
-from commute.geo.arrays import Bools, Floats, Ints
 from commute.geo.datum import in_mainland_china, to_wgs84
 from commute.people import ANCHOR_COLUMNS, Status
 from commute.reading.headers import Header, plain

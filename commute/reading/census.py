@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from commute.arrays import Floats
 from commute.config import Census, nearest
 from commute.errors import InputError
-from commute.geo.arrays import Floats
 from commute.geo.zones import Zones
 from commute.reading.headers import Header, plain
 from commute.reading.tables import label, read_with_header

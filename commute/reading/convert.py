@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute import limits
+from commute.arrays import Bools
 from commute.errors import InputError
 from commute.reading.cells import CellTable
 from commute.reading.columns import Keys, Layout
@@ -21,8 +22,6 @@ from commute.reading.triggers import is_passive
 from commute.reading.values import hash_text, to_ids, to_text
 from commute.rows import MICRODEGREES, Rows
 from commute.windows import DAY_S, HOUR_S, Window
-
-Mask = NDArray[np.bool_]
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits
 
@@ -101,12 +100,12 @@ class Converter:
         possible = (ends > starts - HOUR_S) & (ends <= starts + limits.STAY_DAYS * DAY_S)
         return np.where(possible, starts, NO_TIME), ends
 
-    def _passive(self, frame: pl.DataFrame) -> Mask:
+    def _passive(self, frame: pl.DataFrame) -> Bools:
         if not self.layout.trigger:
             return np.ones(frame.height, bool)
         return is_passive(frame[self.layout.trigger[0]], self.passive)
 
-    def _positions(self, frame: pl.DataFrame, chosen: Mask) -> tuple[Degrees, Degrees]:
+    def _positions(self, frame: pl.DataFrame, chosen: Bools) -> tuple[Degrees, Degrees]:
         columns = take(frame, self.layout.cell + self.layout.lon + self.layout.lat)
         if not chosen.all():
             mask = pl.Series(chosen)
@@ -121,8 +120,8 @@ class Converter:
         self,
         frame: pl.DataFrame,
         rows: NDArray[np.intp],
-        faults: dict[str, Mask],
-        passive: Mask,
+        faults: dict[str, Bools],
+        passive: Bools,
         name: object,
     ) -> dict[str, int]:
         """Give each unsound row one reason. Blank rows and repeated headers are not records."""
@@ -144,13 +143,13 @@ class Converter:
             left &= ~mask
         return counts
 
-    def _is_header(self, text: dict[str, pl.Series], name: object) -> Mask:
+    def _is_header(self, text: dict[str, pl.Series], name: object) -> Bools:
         names = [column.lower() for column in self.header.names]
         lower = {
             key: values.str.to_lowercase() for key, values in text.items() if not values.is_empty()
         }
         is_name = {key: values.is_in(names).to_numpy() for key, values in lower.items()}
-        header: Mask = (
+        header: Bools = (
             is_name[self.layout.user[0]] & is_name[self.layout.time[-1]] & self.header.named
         )
         header &= (lower[self.layout.user[0]] != "").to_numpy()
@@ -163,7 +162,7 @@ class Converter:
         return header
 
     def _working_hours(
-        self, user: Sketch, seconds: NDArray[np.uint32], sound: Mask, passive: Mask
+        self, user: Sketch, seconds: NDArray[np.uint32], sound: Bools, passive: Bools
     ) -> tuple[Sketch, Sketch]:
         """Sketch the pairs of a person and a working hour, with and without the trigger filter."""
         if not self.layout.trigger:
@@ -179,7 +178,7 @@ def take(frame: pl.DataFrame, keys: Keys) -> list[pl.Series]:
     return [frame[key] for key in keys]
 
 
-def _has_excess(frame: pl.DataFrame) -> Mask:
+def _has_excess(frame: pl.DataFrame) -> Bools:
     if EXCESS not in frame.columns or frame[EXCESS].null_count() == frame.height:
         return np.zeros(frame.height, bool)
     return (to_text(frame[EXCESS]).fill_null("") != "").to_numpy()

@@ -6,8 +6,8 @@ import numpy as np
 import pyproj
 import shapely
 
+from commute.arrays import Floats
 from commute.errors import InputError
-from commute.geo.arrays import Floats
 from commute.geo.datum import WGS84, crs_named, in_mainland_china, to_wgs84
 from commute.geo.polygons import Geometries
 

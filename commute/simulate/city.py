@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from commute.geo.arrays import Floats
+from commute.arrays import Floats
 
 Points = NDArray[np.complex128]
 

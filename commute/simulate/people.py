@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from commute.geo.arrays import Floats
+from commute.arrays import Floats
 from commute.simulate import city
 from commute.simulate.city import Points
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.geo.arrays import Ints
-from commute.simulate.routine import Flags
+from commute.arrays import Bools, Ints
 from commute.windows import DAY_S, HOUR_S
 
 PERIODIC_S = 55 * 60  # a phone that has been silent for so long sends a passive update
@@ -28,7 +27,7 @@ _TIME_BITS = 17  # holds a day and one period, so that person and time sort as o
 class Phones:
     """The phones of a group of people. They keep their timers from one day to the next."""
 
-    def __init__(self, rng: np.random.Generator, nocturnal: Flags) -> None:
+    def __init__(self, rng: np.random.Generator, nocturnal: Bools) -> None:
         n = len(nocturnal)
         self._rng = rng
         self._nocturnal = nocturnal
@@ -38,7 +37,7 @@ class Phones:
         self._off_until_s = self._waking_s(self._off_at_night)
         self._last_s = -rng.integers(1, PERIODIC_S + 1, n)
 
-    def next_day(self) -> tuple[Ints, Ints, Flags]:
+    def next_day(self) -> tuple[Ints, Ints, Bools]:
         """Give each record's person and second, in that order, and whether it is active."""
         person, second, active = self._with_updates(self._active_events())
         heard = self._heard(person, second)
@@ -53,7 +52,7 @@ class Phones:
         second = np.repeat(start_s.astype(int), events) + rng.integers(0, SESSION_S, events.sum())
         return _key(np.repeat(person, events), second % DAY_S)
 
-    def _with_updates(self, events: Ints) -> tuple[Ints, Ints, Flags]:
+    def _with_updates(self, events: Ints) -> tuple[Ints, Ints, Bools]:
         """Follow each event, and yesterday's last record, with updates until the next event."""
         keys = np.sort(np.r_[events, _key(np.arange(len(self._last_s)), self._last_s)])
         keys = keys[np.diff(keys, prepend=-1) > 0]
@@ -66,7 +65,7 @@ class Phones:
         step = np.arange(rows.sum()) - np.repeat(rows.cumsum() - rows, rows)
         return np.repeat(person, rows), np.repeat(second, rows) + step * PERIODIC_S, step == 0
 
-    def _heard(self, person: Ints, second: Ints) -> Flags:
+    def _heard(self, person: Ints, second: Ints) -> Bools:
         rng, n = self._rng, len(self._last_s)
         off_tonight = self._off_at_night & (rng.random(n) < 0.9)
         on_s, self._off_until_s = self._off_until_s, self._waking_s(off_tonight)
@@ -78,7 +77,7 @@ class Phones:
         in_gap = (second >= gap_s[person]) & (second < gap_end_s[person])
         return np.asarray(is_on & ~in_gap & (rng.random(len(person)) >= LOST_SHARE))
 
-    def _waking_s(self, off: Flags) -> NDArray[np.float64]:
+    def _waking_s(self, off: Bools) -> NDArray[np.float64]:
         return np.asarray(off * self._rng.normal(6.8, 0.5, len(off)) * HOUR_S)
 
 

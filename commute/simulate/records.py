@@ -15,7 +15,7 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
-from commute.geo.arrays import Floats, Ints
+from commute.arrays import Floats, Ints
 from commute.progress import Progress, silent
 from commute.simulate import city
 from commute.simulate.phones import Phones

@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.geo.arrays import Floats
+from commute.arrays import Bools, Floats
 from commute.simulate import city
 from commute.simulate.city import Points
-
-Flags = NDArray[np.bool_]
 
 PART_TIME_SHARE = 0.08
 REST_DAY_WORKER_SHARE = 0.15
@@ -33,8 +31,8 @@ class Habits:
     home: Points
     base: Points  # the workplace, or the middle of the area that the person roams
     roam_m: Floats
-    has_workplace: Flags
-    nocturnal: Flags
+    has_workplace: Bools
+    nocturnal: Bools
     haunts: Points  # one row a person
     start_h: Floats
     length_h: Floats
@@ -53,7 +51,7 @@ class Outing:
     travel_h: Floats
     place: Points
     roam_m: Floats
-    to_work: Flags
+    to_work: Bools
 
     def a_day_later(self) -> Outing:
         """Give the same trip on the next day's clock, where a night shift ends."""

@@ -1,11 +1,8 @@
-"""Array types, and a way not to work on one position many times."""
+"""A way not to work on one position many times."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
+from commute.arrays import Floats, Ints
 
 _SLOT_BITS = 18  # several slots for each tower of a large city
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
