@@ -13,7 +13,7 @@ from commute.findings import Observed
 from commute.geo.datum import in_mainland_china, to_wgs84
 from commute.people import ANCHOR_COLUMNS, Status
 from commute.reading.headers import Header, plain
-from commute.reading.tables import label, read_with_header
+from commute.reading.tables import label, read_table
 from commute.reading.values import hash_text, to_ids, to_numbers
 
 _SIDES = {
@@ -47,7 +47,7 @@ def read_anchors(anchors: Anchors, *, keep_ids: bool = False) -> Observed:
     """Read one person from each row. Statuses are kept, or else follow from the anchors."""
     name = label(anchors.path)
     named = [column for column in anchors.columns.model_dump().values() if column]
-    header, table = read_with_header(anchors.path, set(named).union(*HEADERS.values()))
+    header, table = read_table(anchors.path, set(named).union(*HEADERS.values()))
     columns = {
         role: table[:, i] for role, i in _find_columns(header, anchors.columns, name).items()
     }

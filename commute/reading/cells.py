@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from commute import limits
 from commute.config import Cells
 from commute.errors import Doubt, InputError
 from commute.reading.columns import KNOWN, Finder, Keys
 from commute.reading.positions import Degrees, check_positions, read_positions
-from commute.reading.tables import label, read_with_header
+from commute.reading.tables import label, read_table
 from commute.reading.values import fill_from, hash_text, to_numbers, to_text
 
 _SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are surveys of one mast
@@ -74,7 +75,7 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     """Read a cell table. A cell listed at places far apart is left out."""
     name = label(cells.path)
     given = [*cells.columns.cell, cells.columns.lon, cells.columns.lat]
-    header, frame = read_with_header(cells.path, {*KNOWN, *filter(None, given)})
+    header, frame = read_table(cells.path, {*KNOWN, *filter(None, given)}, limits.LOOKUP_ROWS)
     finder = Finder(header, name, "records.cells.columns")
     cell = finder.cell(finder.given("cell", cells.columns.cell))
     x, y = (

@@ -8,12 +8,13 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from commute import limits
 from commute.arrays import Floats
 from commute.config import Census, nearest
 from commute.errors import InputError
 from commute.geo.zones import Zones
 from commute.reading.headers import Header, plain
-from commute.reading.tables import label, read_with_header
+from commute.reading.tables import label, read_table
 from commute.reading.zone_names import as_key
 
 DISTRICT_HEADERS = ("district", "name", "zone", "code", "地区", "区县", "区域", "名称", "街道")
@@ -33,7 +34,8 @@ def read_census(census: Census, zones: Zones) -> Floats:
     if zones.is_grid:
         raise InputError(f"{name}: a census needs districts, not a grid. Set districts.path.")
     named = [column for column in (census.columns.district, census.columns.residents) if column]
-    header, table = read_with_header(census.path, [*DISTRICT_HEADERS, *RESIDENT_HEADERS, *named])
+    known = [*DISTRICT_HEADERS, *RESIDENT_HEADERS, *named]
+    header, table = read_table(census.path, known, limits.LOOKUP_ROWS)
     find_zone = _zone_finder(zones)
     keys = _district_column(header, table, census.columns.district, find_zone, name)
     counts = _residents_column(header, table, census.columns.residents, keys, name)

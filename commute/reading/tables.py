@@ -1,6 +1,6 @@
 """Read a small table whole: a cell table, a census or a table of homes and workplaces."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,25 +17,19 @@ from commute.reading.workbook import read_sheets
 _START_BYTES = 1 << 20
 
 
-def read_table(source: Any, *, known: Collection[str] = ()) -> pl.DataFrame:
+def read_table(
+    source: Any, known: Collection[str] = (), most_rows: int | None = None
+) -> tuple[Header, pl.DataFrame]:
     """Read a file (delimited text, xlsx or Parquet) or a frame into columns of unpadded text.
 
-    Empty cells are null and empty rows are left out. `known` holds column names to expect, which
-    find the header below a title. With no header, the columns are called "1", "2" and so on.
+    Columns are named by their index. Empty cells are null and empty rows are left out. `known`
+    holds column names to expect, which find the header below a title. A file of more than
+    `most_rows` is refused before it fills the memory.
     """
-    header, frame = read_with_header(source, known)
-    names: list[str] = []
-    for position, name in enumerate(header.names, start=1):
-        names.append(name if name and name not in names else f"{name} #{position}".strip())
-    return frame.rename(dict(zip(frame.columns, names, strict=True)))
-
-
-def read_with_header(source: Any, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
-    """Read as `read_table` does, but name the columns by index and give the header apart."""
     if is_frame(source):
         header, frame = _of_frame(source)
     else:
-        header, frame = _read(Path(source), {plain(name) for name in known})
+        header, frame = _read(Path(source), {plain(name) for name in known}, most_rows)
     texts = [to_text(column) for column in frame]
     frame = pl.DataFrame([text.set(text.is_in(NULLS), None) for text in texts])
     if frame.width:
@@ -79,7 +73,7 @@ def _of_frame(source: Any) -> tuple[Header, pl.DataFrame]:
     return Header(tuple(str(name).strip() for name in frame.columns)), by_index(frame)
 
 
-def _read(path: Path, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
+def _read(path: Path, known: Collection[str], most_rows: int | None) -> tuple[Header, pl.DataFrame]:
     files = identify(path)
     if len(files) != 1:
         raise InputError(f"{path}: expected one table in the zip, found {len(files)}. Unpack it.")
@@ -89,19 +83,22 @@ def _read(path: Path, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
         import pyarrow.parquet as pq
 
         with reading(path), pq.ParquetFile(path) as stored:
+            _check_rows(files[0], stored.metadata.num_rows, most_rows)
             return _of_frame(from_arrow(stored.read()))
     try:
-        return _read_text(files[0], known)
+        return _read_text(files[0], known, most_rows)
     finally:
         close_archives()
 
 
-def _read_text(file: File, known: Collection[str]) -> tuple[Header, pl.DataFrame]:
+def _read_text(
+    file: File, known: Collection[str], most_rows: int | None
+) -> tuple[Header, pl.DataFrame]:
     start = lines.read_start(file, _START_BYTES, None)
     if delimited.is_blank(start.lines):
         return Header(()), pl.DataFrame()
     dialect, above = delimited.find_dialect(start.lines, known)
-    text = b"".join(block for block, _ in lines.read_blocks(file, start.coding))
+    text = b"".join(_blocks(file, start.coding, most_rows))
     delimited.check_last_row(text, dialect, file)
     frame = delimited.parse(delimited.below(text, above).rstrip(b"\x1a"), dialect, file)
     if (long := to_text(frame[delimited.EXCESS]) != "").any():
@@ -110,3 +107,19 @@ def _read_text(file: File, known: Collection[str]) -> tuple[Header, pl.DataFrame
             f"Put quotes around values that hold {dialect.separator!r}."
         )
     return dialect.header, frame.drop(delimited.EXCESS)
+
+
+def _blocks(file: File, coding: lines.Coding, most_rows: int | None) -> Iterator[bytes]:
+    rows = -1  # the header is not a row
+    for block, _ in lines.read_blocks(file, coding):
+        rows += block.count(b"\n")
+        _check_rows(file, rows, most_rows)
+        yield block
+
+
+def _check_rows(file: File, rows: int, most_rows: int | None) -> None:
+    if most_rows is not None and rows > most_rows:
+        raise InputError(
+            f"{file}: this table may have at most {most_rows:,} rows. Check that the config does "
+            "not name the records here, and cut the table to the study's region."
+        )

@@ -88,3 +88,8 @@ def test_cells_that_a_spreadsheet_grouped_in_thousands(bench, towers, records, m
     records = records.with_columns(pl.col("cell_id") + 67_567_000)
     grouped = [f"{cell + 67_567_000:,}".replace(",", mark) for cell in towers["cell_id"]]
     bench.same(records, cells=bench.write(towers.with_columns(cell_id=pl.Series(grouped)), "c.csv"))
+
+
+def test_a_cell_table_past_the_limit_is_refused(bench, towers, records, monkeypatch):
+    monkeypatch.setattr("commute.limits.LOOKUP_ROWS", 2)
+    bench.refused(records, "cells.csv", "at most 2 rows", cells=bench.write(towers, "cells.csv"))

@@ -95,3 +95,9 @@ def test_two_columns_of_numbers_are_ambiguous(read):
 def test_a_grid_has_no_census(read):
     with pytest.raises(InputError, match="not a grid"):
         read("district,residents\nA,1\n", grid_zones([1], [1], 500, 1))
+
+
+def test_a_census_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr("commute.limits.LOOKUP_ROWS", 1)
+    with pytest.raises(InputError, match=r"census\.csv.*at most 1 rows"):
+        read("district,residents\n滨江区,503800\n上城区,1323400\n")

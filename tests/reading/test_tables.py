@@ -6,11 +6,13 @@ import pytest
 from commute.errors import InputError
 from commute.reading.tables import read_table
 
-EXPECTED = [
-    {"区": "上城区", "人口": "1323467"},
-    {"区": "拱墅区", "人口": None},
-    {"区": "西湖区", "人口": "7"},
-]
+
+def read(source, **options):
+    header, table = read_table(source, **options)
+    return header.names, table.rows()
+
+
+EXPECTED = ("区", "人口"), [("上城区", "1323467"), ("拱墅区", None), ("西湖区", "7")]
 
 
 def test_every_container_gives_the_same_text(bench):
@@ -27,18 +29,32 @@ def test_every_container_gives_the_same_text(bench):
         frame,
         *(bench.folder / f"a.{s}" for s in ("parquet", "xlsx")),
     ):
-        assert read_table(source).to_dicts() == EXPECTED
+        assert read(source) == EXPECTED
+
+
+def test_a_table_without_a_header_keeps_its_first_row(bench):
+    assert read(bench.write("a,1\nb,2\n"))[1] == [("a", "1"), ("b", "2")]
 
 
 def test_unnamed_and_repeated_columns(bench):
-    assert read_table(bench.write("a,1\nb,2\n")).columns == ["1", "2"]
-    assert read_table(bench.write(",n,n\n0,1,2\n")).columns == ["#1", "n", "n #3"]
+    assert read(bench.write(",n,n\n0,1,2\n")) == (("", "n", "n"), [("0", "1", "2")])
 
 
 def test_a_year_as_a_header(bench):
-    assert read_table(bench.write("district,2020\na,1\n"), known=["district"]).rows() == [
-        ("a", "1")
-    ]
+    assert read(bench.write("district,2020\na,1\n"), known=["district"])[1] == [("a", "1")]
+
+
+@pytest.mark.parametrize("form", ["\n", "\r\n", "\r", "gz", "parquet"])
+def test_a_table_past_its_limit_is_refused(bench, form):
+    frame = pd.DataFrame({"cell": list("abc"), "n": [1, 2, 3]})
+    path = bench.folder / f"a.{form.strip() or 'csv'}"
+    if form == "parquet":
+        frame.to_parquet(path)
+    else:
+        frame.to_csv(path, index=False, lineterminator="\n" if form == "gz" else form)
+    assert len(read(path, most_rows=3)[1]) == 3
+    with pytest.raises(InputError, match="at most 2 rows"):
+        read(path, most_rows=2)
 
 
 @pytest.mark.parametrize(
