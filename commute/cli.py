@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -22,6 +23,7 @@ def run_process(argv: list[str] | None = None) -> NoReturn:
     """
     gc.set_threshold(200_000)
     status = main(argv)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C has nothing left to stop
     gc.freeze()
     sys.exit(status)
 
@@ -33,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     arguments = vars(_parser().parse_args(argv))
     try:
-        with stoppable():
+        with stoppable(ctrl_c=True):
             from commute import commands
 
             getattr(commands, arguments.pop("command"))(**arguments)

@@ -1,4 +1,5 @@
 import os
+import pkgutil
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from commute.cli import main
 from commute.simulate.files import simulate
 from commute.stopping import stop_if_asked, stoppable
 from commute.stream.workers import start_workers
+from commute.writing import folder
 from commute.writing import study as writing
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -24,7 +26,7 @@ def foreground():
     signal.signal(signal.SIGINT, before)
 
 
-def dropped(number=signal.SIGINT):
+def dropped(number=signal.SIGTERM):
     with suppress(BaseException):
         signal.raise_signal(number)
 
@@ -35,6 +37,13 @@ def in_a_finaliser(number):
             signal.raise_signal(number)
 
     Doomed()
+
+
+def printed_and_dropped(number):
+    try:
+        signal.raise_signal(number)
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
 
 
 def made_into_another_error(number):
@@ -49,7 +58,8 @@ def contents(folder):
 
 
 @pytest.mark.parametrize(
-    "land", [signal.raise_signal, dropped, in_a_finaliser, made_into_another_error]
+    "land",
+    [signal.raise_signal, dropped, in_a_finaliser, printed_and_dropped, made_into_another_error],
 )
 @pytest.mark.parametrize(
     ("number", "kind", "arguments"),
@@ -58,7 +68,8 @@ def contents(folder):
 def test_a_signal_is_obeyed_quietly_wherever_it_lands(land, number, kind, arguments, monkeypatch):
     reported = []
     monkeypatch.setattr(sys, "unraisablehook", reported.append)
-    with pytest.raises(kind) as ending, stoppable(), stoppable():
+    monkeypatch.setattr(sys, "excepthook", lambda *error: reported.append(error))
+    with pytest.raises(kind) as ending, stoppable(ctrl_c=True), stoppable():
         land(number)
     assert (ending.type, ending.value.args) == (kind, arguments)
     assert not reported
@@ -66,7 +77,7 @@ def test_a_signal_is_obeyed_quietly_wherever_it_lands(land, number, kind, argume
 
 def test_nothing_of_a_stopped_block_outlasts_it():
     hook = sys.unraisablehook
-    with pytest.raises(KeyboardInterrupt), stoppable():
+    with pytest.raises(SystemExit), stoppable(ctrl_c=True):
         dropped()
     with stoppable():
         stop_if_asked()
@@ -78,9 +89,36 @@ def test_nothing_of_a_stopped_block_outlasts_it():
 def test_the_callers_own_handler_stays_in_charge():
     heard = []
     signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))
-    with stoppable():
+    with stoppable(ctrl_c=True):
         signal.raise_signal(signal.SIGINT)
     assert heard == [signal.SIGINT]
+
+
+def test_the_api_leaves_ctrl_c_with_polars(town, monkeypatch):
+    """Setting any handler from Python would displace the one that Polars sets in native code."""
+    touched, real = set(), signal.signal
+    monkeypatch.setattr(signal, "signal", lambda n, handler: touched.add(n) or real(n, handler))
+    commute.analyse(town.config()).write(town.folder / "output")
+    assert touched <= {signal.SIGTERM, signal.SIGHUP}
+
+
+@pytest.mark.parametrize("step", ["shutil.rmtree", "commute.writing.folder._move"])
+def test_signals_during_the_swap_leave_one_whole_run_and_nothing_hidden(
+    tmp_path, monkeypatch, step
+):
+    folder.replace_outputs(tmp_path, {"summary.json": b"1", "people.csv": b"private"})
+    real = pkgutil.resolve_name(step)
+
+    def under_fire(*arguments):
+        if (tmp_path / ".commute" / "old").exists():
+            signal.raise_signal(signal.SIGTERM)
+        real(*arguments)
+
+    monkeypatch.setattr(step, under_fire)
+    with pytest.raises(SystemExit), stoppable():
+        folder.replace_outputs(tmp_path, {"summary.json": b"2"})
+    assert (tmp_path / "summary.json").read_bytes() == b"2"
+    assert b"private" not in contents(tmp_path).values()
 
 
 def test_a_study_runs_off_the_main_thread(town):
@@ -91,7 +129,7 @@ def test_a_study_runs_off_the_main_thread(town):
 
 def test_workers_give_no_more_results_after_a_dropped_signal(tmp_path):
     seen = []
-    with pytest.raises(KeyboardInterrupt), stoppable(), start_workers(None, tmp_path) as workers:
+    with pytest.raises(SystemExit), stoppable(), start_workers(None, tmp_path) as workers:
         seen.extend(dropped() or result for result in workers.map(abs, range(1_000)))
     assert seen == [0]
 
@@ -106,7 +144,7 @@ def test_a_dropped_signal_ends_a_study_in_that_stage(town, tmp_path, stage):
             dropped()
         return lambda amount: None
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(SystemExit):
         commute.analyse(town.config(), scratch=tmp_path / "scratch", progress=progress)
     assert begun[-1].startswith(stage)
     assert not list((tmp_path / "scratch").iterdir())
@@ -118,7 +156,9 @@ def test_a_signal_dropped_while_writing_keeps_the_earlier_results(
     output, encode = town.folder / "output", writing.json_bytes
     commute.analyse(town.config()).write(output)
     earlier = contents(output)
-    monkeypatch.setattr(writing, "json_bytes", lambda summary: dropped() or encode(summary))
+    monkeypatch.setattr(
+        writing, "json_bytes", lambda facts: dropped(signal.SIGINT) or encode(facts)
+    )
     assert main(["run", str(small_city), "--output", str(output)]) == 130
     assert capsys.readouterr().err == "commute: interrupted\n"
     assert contents(output) == earlier
@@ -128,7 +168,7 @@ def test_a_signal_dropped_while_writing_keeps_the_earlier_results(
 def test_a_dropped_signal_keeps_the_earlier_simulation(tmp_path, form):
     simulate(tmp_path, people=5, days=2, seed=1)
     earlier = contents(tmp_path)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(SystemExit):
         simulate(
             tmp_path, people=9, days=2, seed=9, form=form, progress=lambda *_: lambda _: dropped()
         )

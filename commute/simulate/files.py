@@ -19,7 +19,7 @@ from commute.progress import Progress, silent
 from commute.simulate import city
 from commute.simulate.people import make_people
 from commute.simulate.records import in_time_order, in_user_order
-from commute.stopping import stop_if_asked, stoppable
+from commute.stopping import stop_if_asked, stoppable, uninterrupted
 
 MAX_PEOPLE = 20_000_000
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
@@ -151,6 +151,7 @@ def _check_ours(folder: Path, names: Iterable[str]) -> list[Path]:
     return ours
 
 
+@uninterrupted()
 def _move_in(draft: Path, folder: Path, names: tuple[str, ...]) -> None:
     for path in _check_ours(folder, names):
         path.unlink()

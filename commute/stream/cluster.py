@@ -1,5 +1,6 @@
 """Connect to a Dask cluster, and check that its workers can take part."""
 
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
@@ -43,11 +44,24 @@ def connect(address: str, scratch: Path) -> Iterator[Workers]:
         executor = _CheckedExecutor(client.get_executor(pure=False), scratch)
         try:
             yield Workers(executor, max(sum(client.nthreads().values()), 1), local=False)
+        except KeyboardInterrupt:
+            _close_quietly(client)
+            raise
         except (distributed.KilledWorker, CancelledError, ConnectionError) as error:
             raise InputError(
                 f"The cluster at {address} lost its scheduler, or several workers in a row "
                 f"({type(error).__name__}). Check its logs and its memory, then run again."
             ) from None
+
+
+def _close_quietly(client: Any) -> None:
+    """Leave tasks unfinished, without a traceback for each result that was on its way."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        client.close()
+    finally:
+        logging.disable(before)
 
 
 class _CheckedExecutor(Executor):

@@ -19,7 +19,7 @@ import filelock
 
 from commute.errors import InputError
 from commute.file_names import CENTRES, DISTRICTS, FLOWS, LAYERS, PAGES, PEOPLE, STATE, SUMMARY
-from commute.stopping import stop_if_asked
+from commute.stopping import stop_if_asked, uninterrupted
 
 LOCK_WAIT_S = 60
 
@@ -55,13 +55,16 @@ def replace_outputs(
     output = _Output(folder, inputs)
     with _explained(folder):
         output.state.mkdir(parents=True, exist_ok=True)
-        with output.locked():
+        with output.locked(), uninterrupted():
             try:
                 output.stage(files)
                 stop_if_asked()
                 output.swap(files)
             finally:
-                output.settle()
+                try:
+                    output.settle()
+                finally:  # again, should a caller's Ctrl-C have cut it short
+                    output.settle()
     return [folder / name for name in files]
 
 

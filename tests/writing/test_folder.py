@@ -173,6 +173,22 @@ def test_a_failure_at_any_step_leaves_the_earlier_output(output, monkeypatch, st
         assert not leftovers(output)
 
 
+def test_ctrl_c_while_tidying_leaves_no_hidden_copy_of_the_earlier_run(output, monkeypatch):
+    real = writing.shutil.rmtree
+
+    def interrupted_once(path):
+        if path.name == "old" and path.exists():
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+        real(path)
+
+    monkeypatch.setattr(writing.shutil, "rmtree", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        replace_outputs(output, SECOND)
+    assert visible(output) == SECOND
+    assert not leftovers(output)
+
+
 @posix_only
 def test_a_write_that_the_system_refuses(output):
     script = """if True:
