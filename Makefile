@@ -15,10 +15,10 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 accuracy: .venv/.installed-dev
-	$(BIN)/python pipelines/evaluate_anchors.py "$(COMMUTE_EVAL_DATA)"
-	$(BIN)/python pipelines/anchor_sensitivity.py "$(COMMUTE_EVAL_DATA)"
-	$(BIN)/python pipelines/evaluate_clusters.py "$(COMMUTE_EVAL_DATA)"
-	$(BIN)/python pipelines/leeds_census.py "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.evaluate_anchors "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.anchor_sensitivity "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.evaluate_clusters "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.leeds_census "$(COMMUTE_EVAL_DATA)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -21,7 +21,7 @@ from typing import ParamSpec, TypeVar
 
 import psutil
 
-from commute.stopping import stoppable
+from commute.support.stopping import stoppable
 
 P = ParamSpec("P")
 T = TypeVar("T")

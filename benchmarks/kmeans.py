@@ -17,9 +17,9 @@ from sklearn.cluster import KMeans
 
 from benchmarks.harness import machine, print_head, print_row, spread
 from commute import ImprovedKMeans
-from commute.arrays import Floats
 from commute.geo.projection import Projection
 from commute.simulate.people import make_people
+from commute.support.arrays import Floats
 
 K = 100
 LEAST_SPEED_UP = 3

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from commute.anchors.calendar import Calendar, working_days
-from commute.anchors.find import find_anchors, warm_up
-from commute.anchors.settle import settle
-from commute.config import CalendarSettings
-from commute.rows import MICRODEGREES, Tracks
+from commute.config.model import CalendarSettings
+from commute.people.anchors.find import find_anchors, warm_up
+from commute.people.anchors.settle import settle
+from commute.people.calendar import Calendar, working_days
+from commute.people.windows import SLEEP, WORK, day_number
+from commute.reading.records.rows import MICRODEGREES, Tracks
 from commute.simulate.people import make_people
 from commute.simulate.records import FIRST_DAY, make_records
-from commute.windows import SLEEP, WORK, day_number
 
 _BUCKET_PERSON_DAYS = 30_000  # about as many records as a bucket of the study holds
 

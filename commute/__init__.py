@@ -9,28 +9,28 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from commute.clustering.improved import ImprovedKMeans as ImprovedKMeans
     from commute.clustering.standard import StandardKMeans as StandardKMeans
-    from commute.config import Config as Config
-    from commute.config_file import load_config as load_config
+    from commute.config.load import load_config as load_config
+    from commute.config.model import Config as Config
     from commute.errors import InputError as InputError
+    from commute.people.windows import split_windows as split_windows
     from commute.pipeline import analyse as analyse
     from commute.stages import locate_people as locate_people
     from commute.stages import read_records as read_records
     from commute.study import Study as Study
-    from commute.windows import split_windows as split_windows
 
 __version__ = "0.1.0"
 
 _MODULES = {
-    "Config": "config",
+    "Config": "config.model",
     "ImprovedKMeans": "clustering.improved",
     "InputError": "errors",
     "StandardKMeans": "clustering.standard",
     "Study": "study",
     "analyse": "pipeline",
-    "load_config": "config_file",
+    "load_config": "config.load",
     "locate_people": "stages",
     "read_records": "stages",
-    "split_windows": "windows",
+    "split_windows": "people.windows",
 }
 __all__ = list(_MODULES)
 

@@ -1,6 +1,6 @@
 """``python -m commute`` is ``commute``."""
 
-from commute.cli import run_process
+from commute.cli.main import run_process
 
 if __name__ == "__main__":
     run_process()

@@ -11,34 +11,12 @@ if TYPE_CHECKING:
 
     from commute.errors import Doubt
 
-PEAK_FRAME = 24
-
-
-@dataclass(frozen=True)
-class Observed:
-    """What the records say of each person. Private: no writer takes it."""
-
-    # The table of `commute.people`, indexed by the hash of the id.
-    people: pd.DataFrame
-    # The `records`, `windows`, `period` and `quality` sections of the summary.
-    summary: dict[str, Any]
-    # `frame` (an hour 0-23, or PEAK_FRAME), `lon`, `lat`, `people`: where counted people are on
-    # a mean working day. Nobody weighs more than one in a frame. None without records.
-    presence: pd.DataFrame | None = None
-    # For `method: paper`: `user`, `side` (home or work), `lon`, `lat`, and the number of `days`
-    # on which that site was the person's mode.
-    daily_anchors: pd.DataFrame | None = None
-    # The ids as text, indexed like `people`. Only when `people.csv` is asked for.
-    ids: pd.Series | None = None
-    simulated: bool = False
-    doubts: list[Doubt] = field(default_factory=list)
-
 
 @dataclass(frozen=True)
 class Measured:
     """The study's figures, small counts included. Private: no writer takes it."""
 
-    # The counted people: the table of `commute.people`, `home_x`, `home_y`, `work_x`, `work_y`
+    # The counted people: the table of people, `home_x`, `home_y`, `work_x`, `work_y`
     # in projected metres, `home_zone` and `work_zone` (a row of `districts`, or -1 for outside),
     # `commutes`, and `km` (NaN unless both anchors were seen). Someone with no workplace away
     # from home has home as `work_x`, `work_y` and `work_zone`. With a census, also `weight`.

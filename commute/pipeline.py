@@ -11,22 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import commute
-from commute.config_file import ConfigLike, load_config
+from commute.config.load import ConfigLike, load_config
 from commute.errors import Doubt, InputError
-from commute.progress import Progress, silent
-from commute.reading.source import open_records
-from commute.stopping import stoppable
+from commute.reading.records.source import open_records
 from commute.stream.first_pass import start_first_pass
+from commute.support.progress import Progress, silent
+from commute.support.stopping import stoppable
 
 if TYPE_CHECKING:
-    from commute.config import Config
-    from commute.findings import Observed
+    from commute.config.model import Config
     from commute.geo.zones import Zones
+    from commute.people.observed import Observed
     from commute.study import Study
 
 # The districts if they are polygons, their residents by the census, and doubts about them.
 Area = tuple["Zones | None", Any, list[Doubt]]
-_LATER_STAGES = ("indicators.measure", "privacy.publish", "writing.study")
+_LATER_STAGES = ("indicators.measure", "privacy.publish", "outputs.files")
 
 
 @stoppable()
@@ -68,7 +68,7 @@ def analyse(
     elif sample < 1 or scheduler:
         raise InputError("--sample and --scheduler work on records, and this config has anchors.")
     elif config.anchors:
-        from commute.reading.anchor_table import read_anchors
+        from commute.reading.anchors.table import read_anchors
 
         area = _read_area(config, None)
         observed = read_anchors(config.anchors, keep_ids=keep_ids)
@@ -78,8 +78,8 @@ def analyse(
 
 def _read_area(config: Config, positions: Any) -> Area:
     from commute.geo.zones import check_overlap
-    from commute.reading.census import read_census
-    from commute.reading.zones import read_zones
+    from commute.reading.zones.census import read_census
+    from commute.reading.zones.polygons import read_zones
 
     if config.districts is None or config.districts.path is None:
         return None, None, []
@@ -92,7 +92,7 @@ def _read_area(config: Config, positions: Any) -> Area:
 def _conclude(observed: Observed, area: Area, config: Config) -> Study:
     from commute.geo.zones import grid_zones
     from commute.indicators.measure import measure
-    from commute.people import anchor_positions, check_somebody_counts
+    from commute.people.table import anchor_positions, check_somebody_counts
     from commute.privacy.publish import publish
     from commute.study import Study
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from commute.cli import run_process
+from commute.cli.main import run_process
 
 if __name__ == "__main__":
     run_process(["run", *sys.argv[1:]])

@@ -10,18 +10,18 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
-from commute.config import Config
-from commute.config_file import ConfigLike, load_config
+from commute.config.load import ConfigLike, load_config
+from commute.config.model import Config
 from commute.errors import InputError
-from commute.people import ANCHOR_COLUMNS
-from commute.progress import silent
+from commute.people.table import ANCHOR_COLUMNS
 from commute.quality.dates import span_of
-from commute.reading.source import open_records
-from commute.rows import MICRODEGREES
+from commute.reading.records.rows import MICRODEGREES
+from commute.reading.records.source import open_records
 from commute.stream.buckets import Bucket, plan_buckets
 from commute.stream.first_pass import FirstPass, start_first_pass
 from commute.stream.observe import observe
 from commute.stream.tracks import make_tracks
+from commute.support.progress import silent
 
 
 def read_records(config: ConfigLike) -> pd.DataFrame:

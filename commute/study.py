@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from commute.stopping import stoppable
+from commute.support.stopping import stoppable
 
 if TYPE_CHECKING:
     import folium
     import geopandas as gpd
     import pandas as pd
 
-    from commute.config import Tiles
+    from commute.config.model import Tiles
     from commute.findings import Published
 
 
@@ -61,13 +61,13 @@ class Study:
     @cached_property
     def maps(self) -> dict[str, folium.Map]:
         """The folium maps, by name."""
-        from commute.pages.site import make_maps
+        from commute.outputs.html.site import make_maps
 
         return make_maps(self.published, self.tiles)
 
     def write(self, folder: str | os.PathLike[str] | None = None) -> list[Path]:
         """Write every output to a folder, by default the config's, and give the paths."""
-        from commute.writing.study import write_study
+        from commute.outputs.files import write_study
 
         target = Path(folder or self.output).expanduser()
         with stoppable():
@@ -78,6 +78,6 @@ class Study:
         return f"<Study of {len(self.districts)} districts{simulated}>"
 
     def _repr_html_(self) -> str:
-        from commute.pages.site import notebook_html
+        from commute.outputs.html.site import notebook_html
 
         return notebook_html(self.published, self.tiles)

@@ -11,6 +11,7 @@ import pytest
 
 import commute
 from commute import InputError
+from commute.wording.words import Words
 
 SAMPLE = Path(__file__).parent.parent / "config" / "hangzhou.yaml"
 
@@ -21,7 +22,7 @@ def rows(table, *columns):
 
 
 def doubts(study):
-    return " ".join(doubt.en for doubt in study.published.doubts)
+    return " ".join(Words().doubt(doubt) for doubt in study.published.doubts)
 
 
 def test_the_town_gives_the_table_worked_out_on_paper(town):
@@ -214,7 +215,7 @@ def test_the_thread_count_never_changes_a_result(small_city, tmp_path, run_comma
 
 def test_a_sample_takes_whole_people_and_says_so(small_city, city):
     config = commute.load_config(small_city)
-    config = config.model_copy(update={"privacy": commute.config.Privacy(people="ids")})
+    config = config.model_copy(update={"privacy": commute.config.model.Privacy(people="ids")})
     half = commute.analyse(config, sample=0.5)
     everybody = city[1].people.set_index("user_id")
     assert 0.4 < len(half.people) / len(everybody) < 0.6

@@ -7,10 +7,10 @@ cutting even ground leaves it as it was, and parting two groups lowers it.
 
 import numpy as np
 
-from commute.arrays import Floats
 from commute.clustering.lloyd import Partition, nearest
 from commute.clustering.points import squared_lengths, sums
 from commute.clustering.search import Search
+from commute.support.arrays import Floats
 
 BELL_GAIN = 0.15  # for each point; pieces that gain this much as one are a bell,
 BELL_POSITIONS = 15  # if they have enough positions to show it

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.arrays import Floats
 from commute.clustering.points import NOISE, Labels, Points
+from commute.support.arrays import Floats
 
 # Gives the district of each position, or -1 outside them all.
 Locate = Callable[[Floats], NDArray[np.integer[Any]]]

@@ -7,11 +7,11 @@ Scores are logarithms, lower is better, and infinity is no better than one clust
 
 import numpy as np
 
-from commute.arrays import Bools, Floats
 from commute.clustering.bells import has_heavy_tails, join_bells
 from commute.clustering.lloyd import Partition
 from commute.clustering.points import squared_gaps, sums
 from commute.clustering.search import Search, a_tenth, is_clear, merge, split
+from commute.support.arrays import Bools, Floats
 
 MOST_CLUSTERS = 256  # the search starts here, and so finds up to about 200
 MOST_UNCLEAR_CLUSTERS = 40  # a city has structure at every scale; more than this must be clear

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.arrays import Bools, Floats
 from commute.clustering.lloyd import Partition, nearest
 from commute.clustering.points import NOISE, Labels, Points, merge_equal
 from commute.errors import InputError
+from commute.support.arrays import Bools, Floats
 
 LARGEST_VALUE = 1e100  # a weight times a squared distance must stay finite
 

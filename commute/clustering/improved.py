@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from commute.arrays import Bools, Floats
-from commute.clustering.cells import summarise, unit_square
 from commute.clustering.choose import are_piles, choose, hollow
 from commute.clustering.estimator import KMeansEstimator
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd, nearest
@@ -18,7 +16,9 @@ from commute.clustering.noise import (
     in_stray_units,
 )
 from commute.clustering.points import NOISE, Labels, Points
+from commute.clustering.quadtree import summarise, unit_square
 from commute.clustering.search import Search, is_clear
+from commute.support.arrays import Bools, Floats
 
 LEAST_POINTS = 10  # fewer say nothing about density, and have no noise
 CELLS = 3000  # the search works on this many cells,

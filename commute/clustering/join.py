@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Floats, Ints
 from commute.clustering.borders import Locate, split_at_borders
 from commute.clustering.improved import ImprovedKMeans
 from commute.clustering.points import NOISE, Points, merge_equal
+from commute.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

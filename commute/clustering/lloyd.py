@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from commute.arrays import Floats
 from commute.clustering.points import Labels, Points, sums
+from commute.support.arrays import Floats
 
 MAX_ITERATIONS = 5000
 BLOCK_DISTANCES = 1 << 16  # a block stays in the processor's cache, and on one BLAS thread

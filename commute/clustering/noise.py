@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from commute.arrays import Bools, Floats, Ints
 from commute.clustering.lloyd import nearest
 from commute.clustering.points import Labels, Points, squared_lengths, sums
+from commute.support.arrays import Bools, Floats, Ints
 
 BOX_SHARE = 0.99  # of the weight on each axis; the mean density is that of this box
 DISC_POINTS_PER_ROOT = 0.22  # a disc holds this × √n points at the mean density,

@@ -6,13 +6,13 @@
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Bools, Floats
 from commute.clustering.borders import Locate
-from commute.clustering.cells import summarise
 from commute.clustering.join import Joined, Side, join_sides
 from commute.clustering.lloyd import Partition, lloyd
 from commute.clustering.points import NOISE, Labels, Points, merge_equal, squared_gaps
+from commute.clustering.quadtree import summarise
 from commute.clustering.search import paper_start
+from commute.support.arrays import Bools, Floats
 
 MOST_POSITIONS = 2000  # S_i is quadratic, so more positions than this are snapped to as many cells
 MOST_CLUSTERS = 300  # the paper's k has no bound of its own

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.arrays import Bools, Floats
+from commute.support.arrays import Bools, Floats
 
 Labels = NDArray[np.intp]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from commute.arrays import Bools, Floats
 from commute.clustering.lloyd import BLOCK_DISTANCES, Partition, lloyd, nearest
 from commute.clustering.points import Labels, Points, squared_gaps, squared_lengths, sums
+from commute.support.arrays import Bools, Floats
 
 QUICK_ITERATIONS = 2  # after each round of splits or merges
 SETTLE_ITERATIONS = 10  # before two partitions are compared

@@ -5,11 +5,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.arrays import Floats
 from commute.clustering.estimator import KMeansEstimator, as_positions, check_count
 from commute.clustering.lloyd import MAX_ITERATIONS, Partition, lloyd
 from commute.clustering.points import Labels, Points
 from commute.errors import InputError
+from commute.support.arrays import Floats
 
 
 class StandardKMeans(KMeansEstimator):

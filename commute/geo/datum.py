@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from commute.arrays import Bools, Floats
 from commute.errors import InputError
 from commute.geo.mainland import in_mainland_china
 from commute.geo.repeats import without_repeats
+from commute.support.arrays import Bools, Floats
 
 if TYPE_CHECKING:
     import pyproj

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.arrays import Bools
+from commute.support.arrays import Bools
 
 # A rough ring of (lon, lat), clockwise from the Yalu's mouth. It is close near border towns, loose
 # in empty country, and runs out at sea to take in coastal islands. It is no map of any border.

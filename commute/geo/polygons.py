@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from commute.arrays import Bools, Floats, Ints
+from commute.support.arrays import Bools, Floats, Ints
 
 # About 10 cm, the resolution of a record. Closes the hairline gaps that rounding and
 # reprojection open between neighbours.

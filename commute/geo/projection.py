@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.arrays import Floats
 from commute.errors import InputError
 from commute.geo.datum import crs_named, from_wgs84, to_wgs84
+from commute.support.arrays import Floats
 
 UTM_REACH_DEGREES = 6  # from the zone's meridian, where lengths are at most 0.5% too long
 UTM_LATITUDE = 80

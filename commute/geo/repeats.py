@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from commute.arrays import Floats, Ints
+from commute.support.arrays import Floats, Ints
 
 _SLOT_BITS = 18  # several slots for each tower of a large city
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)

@@ -11,12 +11,12 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from commute import limits
-from commute.arrays import Floats, Ints
 from commute.errors import InputError
 from commute.geo.datum import WGS84
 from commute.geo.polygons import PolygonIndex
 from commute.geo.projection import FAR_M, Projection
+from commute.support import limits
+from commute.support.arrays import Floats, Ints
 
 LEAST_SHARE_INSIDE = 0.02  # below this, nearly everything lies outside the zones
 NEARBY_DEGREES = 0.5  # about the longest daily commute

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from commute.arrays import Floats
 from commute.indicators.flows import count_by_zone
 from commute.indicators.ratio import ratio
+from commute.support.arrays import Floats
 
 EQUATOR_RADIUS_KM = 6378.137  # of WGS-84
 ECCENTRICITY_2 = 0.00669437999014

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Floats, Ints
 from commute.geo.projection import Projection
 from commute.indicators import distance, flows
 from commute.indicators.expansion import expanded_count, expansion_weights, sampling_rate
 from commute.indicators.flows import Counts
 from commute.indicators.minimum import excess_commuting, min_commute
 from commute.indicators.ratio import balance, ratio, ratio_interval
+from commute.support.arrays import Floats, Ints
 
 Columns = dict[str, Any]
 Limits = tuple[float, float]

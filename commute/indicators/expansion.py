@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.arrays import Floats, Ints
 from commute.indicators.ratio import ratio
+from commute.support.arrays import Floats, Ints
 
 
 def sampling_rate(home_users: ArrayLike, residents: ArrayLike) -> Floats:

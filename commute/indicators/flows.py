@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from commute.arrays import Floats, Ints
 from commute.indicators.ratio import ratio
-from commute.people import OUTSIDE
+from commute.people.table import OUTSIDE
+from commute.support.arrays import Floats, Ints
 
 
 def count_by_zone(zone: ArrayLike, n_zones: int) -> Ints:

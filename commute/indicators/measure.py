@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Floats
 from commute.clustering.join import Joined, join_improved
 from commute.clustering.paper import join_paper
-from commute.findings import Measured, Observed
+from commute.findings import Measured
 from commute.geo.zones import LEAST_SHARE_INSIDE, Zones, check_overlap, nearly_all_outside
 from commute.indicators.distance import distance_bands
 from commute.indicators.districts import Limits, census_columns, city_figures, district_columns
@@ -17,7 +16,9 @@ from commute.indicators.expansion import expansion_weights
 from commute.indicators.flows import Counts, count_by_zone
 from commute.indicators.placing import place_people
 from commute.indicators.ratio import balance as flag
-from commute.people import EXCLUDED, OUTSIDE, Status
+from commute.people.observed import Observed
+from commute.people.table import EXCLUDED, OUTSIDE, Status
+from commute.support.arrays import Floats
 
 
 def measure(

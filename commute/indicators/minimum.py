@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.arrays import Floats, Ints
 from commute.geo.projection import Projection
 from commute.geo.zones import cell_numbers
 from commute.indicators.distance import earth_xyz_km
 from commute.indicators.ratio import ratio
 from commute.indicators.simplex import least_cost
+from commute.support.arrays import Floats, Ints
 
 MOST_POSITIONS = 1500
 GRID_SIZES_M = np.unique(np.round(1.02 ** np.arange(850)))  # from 1 m to half the earth

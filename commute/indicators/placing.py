@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Floats, Ints
 from commute.geo.repeats import without_repeats
 from commute.geo.zones import Zones
 from commute.indicators.distance import straight_km
-from commute.people import ANCHOR_COLUMNS, COMMUTING, COUNTED
+from commute.people.table import ANCHOR_COLUMNS, COMMUTING, COUNTED
+from commute.support.arrays import Floats, Ints
 
 DECIMALS = 6  # as in `people.csv`, so that a study made from that file gives the same figures
 
 
 def place_people(people: pd.DataFrame, zones: Zones) -> pd.DataFrame:
-    """Make `Measured.people` from the table of `commute.people`."""
+    """Make `Measured.people` from the table of `commute.people.table`."""
     counted = people.loc[people["status"].isin(COUNTED), ["status", *ANCHOR_COLUMNS]]
     counted = counted.round(DECIMALS)
     anchors = [counted[column].to_numpy(np.float64) for column in ANCHOR_COLUMNS]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from commute.arrays import Floats
+from commute.support.arrays import Floats
 
 BALANCED, JOB_RICH, HOUSING_RICH, TOO_FEW = "balanced", "job_rich", "housing_rich", "too_few"
 Z_95 = 1.959964

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from commute.arrays import Floats, Ints
+from commute.support.arrays import Floats, Ints
 
 _PACKAGE = "_commute_pot"
 _OPTIMAL = 1

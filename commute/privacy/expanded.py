@@ -7,9 +7,9 @@ follow from the census, so the exact sum would be one more equation in the hidde
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Bools, Floats
 from commute.indicators.ratio import balance, ratio
 from commute.privacy.ledger import HOME, Ledger
+from commute.support.arrays import Bools, Floats
 
 COARSEST_STEP = 0.1  # of the count: one that needs more is hidden, since its flag could be wrong
 _ROUND_STEPS = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from commute.arrays import Floats, Ints
-from commute.findings import PEAK_FRAME
 from commute.geo.datum import WGS84
 from commute.geo.projection import FAR_M, Projection
+from commute.people.observed import PEAK_FRAME
+from commute.support.arrays import Floats, Ints
 
 FINEST_M = 500  # a phone is typically some 250 m from its tower
 DOUBLINGS = 8  # to 128 km

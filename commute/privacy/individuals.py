@@ -6,8 +6,8 @@ import secrets
 
 import pandas as pd
 
-from commute.findings import Observed
-from commute.people import ANCHOR_COLUMNS
+from commute.people.observed import Observed
+from commute.people.table import ANCHOR_COLUMNS
 
 KEY_VARIABLE = "COMMUTE_PSEUDONYM_KEY"
 _PSEUDONYM_BYTES = 16

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csgraph, csr_array
 
-from commute.arrays import Bools, Ints
 from commute.privacy.ledger import NO_WORKPLACE, NOWHERE, Ledger
+from commute.support.arrays import Bools, Ints
 
 
 def remainders(values: Ints, parent: Ints, hidden: Bools) -> tuple[Ints, Ints]:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from commute.arrays import Bools, Ints
+from commute.support.arrays import Bools, Ints
 
 HOME, WORK = "home_users", "work_users"
 RESIDENTS, JOBS = "resident_commuters", "commuter_jobs"

@@ -7,11 +7,12 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from commute.config import Privacy
+from commute.config.model import Privacy
 from commute.errors import Doubt
-from commute.findings import Measured, Observed, Published
+from commute.findings import Measured, Published
 from commute.geo.datum import WGS84
 from commute.geo.zones import Zones
+from commute.people.observed import Observed
 from commute.privacy.expanded import round_expanded
 from commute.privacy.grid import make_grid
 from commute.privacy.individuals import list_people
@@ -24,6 +25,7 @@ from commute.privacy.summary import (
 )
 from commute.privacy.suppress import suppress
 from commute.privacy.tables import district_table, flow_table, merge_bands
+from commute.wording.words import Words
 
 
 def publish(
@@ -50,7 +52,7 @@ def publish(
         "city": city_section(measured.summary["city"], people["km"], ledger, hidden, min_count),
         "clustering": clustering_section(measured.summary["clustering"], districts),
         "privacy": privacy.model_dump() | hidden_shares(ledger, hidden, people, grid),
-        "doubts": [getattr(doubt, about["language"]) for doubt in doubts],
+        "doubts": [Words(about["language"]).doubt(doubt) for doubt in doubts],
     }
     return Published(
         districts=districts,

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Bools
 from commute.indicators.distance import NEAR_KM
 from commute.indicators.ratio import TOO_FEW
 from commute.privacy.ledger import (
@@ -19,6 +18,7 @@ from commute.privacy.ledger import (
     Ledger,
     is_small,
 )
+from commute.support.arrays import Bools
 
 Section = dict[str, Any]
 

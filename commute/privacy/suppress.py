@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from commute.arrays import Bools, Ints
 from commute.privacy import ledger as names
 from commute.privacy.inference import components, find_pinned, remainders
 from commute.privacy.ledger import Ledger, is_small
+from commute.support.arrays import Bools, Ints
 
 # What a planner can best do without comes first, after the flows between zones.
 _EXPENDABLE = (

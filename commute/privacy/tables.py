@@ -5,11 +5,10 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from commute.arrays import Bools
 from commute.indicators.distance import NEAR_KM
 from commute.indicators.flows import count_by_zone, od_table
 from commute.indicators.ratio import TOO_FEW, ratio_interval
-from commute.people import OTHER
+from commute.people.table import OTHER
 from commute.privacy.ledger import (
     COUNTS,
     HOME,
@@ -22,6 +21,7 @@ from commute.privacy.ledger import (
     Ledger,
     is_small,
 )
+from commute.support.arrays import Bools
 
 # The counts that each further column is made from. An unlisted column needs them all.
 _MADE_FROM = {

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.errors import Doubt
+from commute.people.windows import date_of
 from commute.quality.dates import join_some, name_days
-from commute.windows import date_of
 
 COVERED_SHARE = 0.25  # of the people usually seen in that hour; weekends and rain stay above it
 _LIKE_DAYS = 3  # working days and rest days each have their own "usual", given this many
@@ -50,22 +50,10 @@ def coverage(
     doubts = []
     if missing.any():
         names = name_days(days.start + np.flatnonzero(missing))
-        doubts.append(
-            Doubt(
-                f"These days have no records, or next to none: {names}. "
-                "Nobody is taken to be absent on them.",
-                f"以下日期没有或几乎没有记录：{names}。这些日期不计为任何人的缺勤。",
-            )
-        )
+        doubts.append(Doubt("missing_days", values={"names": names}))
     if cut.any():
         names = join_some([_name_gap(days[i], lacking[i]) for i in np.flatnonzero(cut)])
-        doubts.append(
-            Doubt(
-                f"These days are cut off, with records missing in the hours given: {names}. "
-                "Nobody is taken to be absent then.",
-                f"以下日期的记录不完整，括号内的时段有缺失：{names}。这些时段不计为任何人的缺勤。",
-            )
-        )
+        doubts.append(Doubt("cut_days", values={"names": names}))
     return covered, doubts
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from commute import limits
 from commute.errors import Doubt, InputError
-from commute.windows import date_of
+from commute.people.windows import date_of
+from commute.support import limits
 
 STRAY_GAP_DAYS = 31  # records this far from the rest, and
 STRAY_SHARE = 0.01  # fewer than this share, come from a clock that was set wrong
@@ -29,12 +29,7 @@ def span_of(rows_by_day: Mapping[int, int]) -> tuple[range, list[Doubt]]:
         )
     if (first, last) == (days[0], days[-1]):
         return span, []
-    return span, [
-        Doubt(
-            f"A few records are dated over a month away from the rest ({ends}), and are left out.",
-            f"少量记录的日期与其余记录（{ends}）相隔一个月以上，未予采用。",
-        )
-    ]
+    return span, [Doubt("stray_dates", values={"ends": ends})]
 
 
 def name_days(days: Iterable[int]) -> str:

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from commute.errors import InputError
-from commute.people import Status
-from commute.rows import MICRODEGREES, Tracks
-from commute.windows import HOUR_S
+from commute.people.table import Status
+from commute.people.windows import HOUR_S
+from commute.reading.records.rows import MICRODEGREES, Tracks
 
 TRIP_M = 2_000  # beyond the reach of most changes of tower
 _TRIP_S = 2 * HOUR_S  # a longer gap does not tell when the trip was

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from commute.anchors.calendar import Calendar
+from commute.people.calendar import Calendar
+from commute.people.windows import DAY_S, Window, date_of
 from commute.stream.counts import GAP_STEP_S, Counts
-from commute.windows import DAY_S, Window, date_of
 
 
 def describe_records(

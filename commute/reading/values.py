@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute.errors import InputError
-from commute.reading.headers import NULLS
+from commute.reading.files.headers import NULLS
 
 _PADDING = " \t\r\n\"'\xa0\u3000\ufeff"
 _ROUNDED_ID = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d+\.0$"

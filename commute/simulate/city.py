@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from commute.arrays import Floats
+from commute.support.arrays import Floats
 
 Points = NDArray[np.complex128]
 

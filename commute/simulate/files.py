@@ -13,13 +13,13 @@ from typing import Literal
 import polars as pl
 import pyarrow.parquet as pq
 
-from commute import limits
 from commute.errors import InputError
-from commute.progress import Progress, silent
 from commute.simulate import city
 from commute.simulate.people import make_people
 from commute.simulate.records import in_time_order, in_user_order
-from commute.stopping import stop_if_asked, stoppable, uninterrupted
+from commute.support import limits
+from commute.support.progress import Progress, silent
+from commute.support.stopping import stop_if_asked, stoppable, uninterrupted
 
 MAX_PEOPLE = 20_000_000
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"

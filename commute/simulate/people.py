@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from commute.arrays import Floats
 from commute.simulate import city
 from commute.simulate.city import Points
+from commute.support.arrays import Floats
 
 KINDS = {"commuter": 0.58, "night_shift": 0.04, "at_home": 0.27, "roving": 0.04, "visitor": 0.07}
 WITH_WORKPLACE = ("commuter", "night_shift")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.arrays import Bools, Ints
-from commute.windows import DAY_S, HOUR_S
+from commute.people.windows import DAY_S, HOUR_S
+from commute.support.arrays import Bools, Ints
 
 PERIODIC_S = 55 * 60  # a phone that has been silent for so long sends a passive update
 SESSIONS_A_DAY = 2.8  # the median person's bursts of calls and data

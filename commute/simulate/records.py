@@ -15,14 +15,14 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
-from commute.arrays import Floats, Ints
-from commute.progress import Progress, silent
+from commute.people.windows import DAY_S, HOUR_S, day_number
 from commute.simulate import city
 from commute.simulate.phones import Phones
 from commute.simulate.routine import Habits, Outing, draw_habits, plan_day
 from commute.simulate.towers import network
-from commute.stopping import stop_if_asked
-from commute.windows import DAY_S, HOUR_S, day_number
+from commute.support.arrays import Floats, Ints
+from commute.support.progress import Progress, silent
+from commute.support.stopping import stop_if_asked
 
 # A Monday. Days 18 to 20 are the Qingming holiday, and day 21 is a make-up Sunday.
 FIRST_DAY = dt.date(2024, 3, 18)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.arrays import Bools, Floats
 from commute.simulate import city
 from commute.simulate.city import Points
+from commute.support.arrays import Bools, Floats
 
 PART_TIME_SHARE = 0.08
 REST_DAY_WORKER_SHARE = 0.15

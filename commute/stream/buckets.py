@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from commute import limits
 from commute.errors import InputError
 from commute.stream.spill import RECORD, Run
+from commute.support import limits
 
 BUCKET_ROWS = (600_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
 _ENOUGH_BUCKETS = 256

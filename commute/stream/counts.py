@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.kernel import kernel
-from commute.rows import Tracks
-from commute.windows import DAY_S, HOUR_S
+from commute.people.windows import DAY_S, HOUR_S
+from commute.reading.records.rows import Tracks
+from commute.support.compiled import compiled
 
 GAP_STEP_S = 6
 _LONGEST_GAP_S = 2 * DAY_S  # longer gaps count as this long
@@ -50,7 +50,7 @@ def count(tracks: Tracks, filler: NDArray[np.bool_], days: range) -> Counts:
     return counts
 
 
-@kernel
+@compiled
 def _count(
     starts: NDArray[np.int64],
     seconds: NDArray[np.uint32],

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from commute.config import Period
+from commute.config.model import Period
 from commute.errors import InputError
-from commute.progress import Progress
-from commute.reading.source import Source
+from commute.reading.records.source import Source
 from commute.stream.scratch import scratch_folder
 from commute.stream.spill import RECORD, Spill, SpillPlan, run_rows, slot_bits, spill_piece
 from commute.stream.workers import Workers, start_workers
+from commute.support.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections import Counter
 
 import pandas as pd
 
-from commute.anchors.calendar import Calendar, working_days
-from commute.anchors.find import warm_up
-from commute.anchors.settle import settle
-from commute.config import Config
+from commute.config.model import Config
 from commute.errors import Doubt, InputError
-from commute.findings import Observed
-from commute.progress import Progress
+from commute.people.anchors.find import warm_up
+from commute.people.anchors.settle import settle
+from commute.people.calendar import Calendar, working_days
+from commute.people.observed import Observed
+from commute.people.windows import date_of, day_number
 from commute.quality.coverage import coverage
 from commute.quality.dates import name_days, span_of
 from commute.quality.rhythm import check_rhythm, check_shifts
@@ -21,7 +21,7 @@ from commute.stream.first_pass import FirstPass
 from commute.stream.reduce import Reduced, reduce_bucket
 from commute.stream.spill import Ids
 from commute.stream.survey import Survey, survey
-from commute.windows import date_of, day_number
+from commute.support.progress import Progress
 
 
 def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observed:
@@ -104,9 +104,4 @@ def _sample_doubts(share: float) -> list[Doubt]:
     if share == 1:
         return []
     percent = f"{share * 100:g}%"
-    return [
-        Doubt(
-            f"This is a trial on {percent} of the people, chosen by id.",
-            f"本次为试算，仅按标识抽取了 {percent} 的用户。",
-        )
-    ]
+    return [Doubt("trial", values={"percent": percent})]

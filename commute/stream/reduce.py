@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from commute.anchors.calendar import Calendar
-from commute.anchors.daily import daily_anchors
-from commute.anchors.find import find_anchors
-from commute.anchors.settle import likely_status
-from commute.config import Windows
+from commute.config.model import Windows
+from commute.people.anchors.daily import daily_anchors
+from commute.people.anchors.find import find_anchors
+from commute.people.anchors.settle import likely_status
+from commute.people.calendar import Calendar
+from commute.people.presence import Presence, find_presence
+from commute.people.windows import day_number
 from commute.stream.buckets import Bucket
 from commute.stream.counts import Counts, count
-from commute.stream.presence import Presence, find_presence
 from commute.stream.tracks import make_tracks
-from commute.windows import day_number
 
 
 @dataclass

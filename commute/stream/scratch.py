@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from commute.errors import InputError
-from commute.stopping import stoppable
+from commute.support.stopping import stoppable
 
 
 @contextmanager

@@ -14,15 +14,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from commute.reading.source import Tally
+from commute.people.windows import DAY_S, day_number
+from commute.reading.records.source import Tally
 from commute.stream.scratch import unusable
-from commute.windows import DAY_S, day_number
 
 if TYPE_CHECKING:
-    from commute.config import Period
+    from commute.config.model import Period
     from commute.errors import Doubt
-    from commute.reading.source import Piece
-    from commute.rows import Rows
+    from commute.reading.records.rows import Rows
+    from commute.reading.records.source import Piece
 
 # `lat2` is twice the latitude, plus 1 for a filler row.
 RECORD = np.dtype([("user", "u8"), ("seconds", "u4"), ("lon", "i4"), ("lat2", "i4")])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.quality.rhythm import trips_by_hour
-from commute.rows import Tracks
+from commute.reading.records.rows import Tracks
 from commute.stream.buckets import Bucket
 from commute.stream.counts import Counts, count
 from commute.stream.tracks import make_tracks

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.kernel import kernel
-from commute.rows import Tracks
+from commute.people.windows import DAY_S
+from commute.reading.records.rows import Tracks
 from commute.stream.spill import count_records
-from commute.windows import DAY_S
+from commute.support.compiled import compiled
 
 _SCRAMBLE = 0x2545F4914F6CDD1D  # any large odd number
 
@@ -53,7 +53,7 @@ def make_tracks(records: NDArray[np.void], days: range) -> Cleaned:
     return Cleaned(tracks, filler[kept], dropped)
 
 
-@kernel
+@compiled
 def _group(
     records: NDArray[np.void],
     person: NDArray[np.int64],
@@ -71,7 +71,7 @@ def _group(
         places[row, 1] = records[i]["lat2"]
 
 
-@kernel
+@compiled
 def _one_a_second(
     keys: NDArray[np.int64],
     places: NDArray[np.int32],

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from commute.stopping import stop_if_asked
+from commute.support.stopping import stop_if_asked
 
 Result = TypeVar("Result")
 
@@ -66,7 +66,7 @@ def start_workers(scheduler: str | None, scratch: Path) -> AbstractContextManage
     """Give the workers of the cluster at `scheduler`, or else threads."""
     if scheduler is None:
         return _threads()
-    from commute.stream.cluster import connect
+    from commute.stream.dask import connect
 
     return connect(scheduler, scratch)
 

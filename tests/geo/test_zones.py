@@ -6,10 +6,10 @@ import pytest
 import shapely
 from shapely import Polygon, box
 
-from commute import limits
 from commute.errors import InputError
 from commute.geo.projection import Projection
 from commute.geo.zones import Zones, check_overlap, grid_zones
+from commute.support import limits
 
 
 def zones_of(*polygons):

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from shapely import box
 
-from commute.config import Districts
-from commute.findings import Observed
-from commute.people import ANCHOR_COLUMNS, Status
-from commute.reading.zones import read_zones
+from commute.config.model import Districts
+from commute.people.observed import Observed
+from commute.people.table import ANCHOR_COLUMNS, Status
+from commute.reading.zones.polygons import read_zones
 from commute.simulate import city
 from commute.simulate.people import make_people
 

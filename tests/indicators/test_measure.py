@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from commute.errors import InputError
-from commute.findings import Observed
 from commute.indicators.flows import od_table
 from commute.indicators.measure import measure
+from commute.people.observed import Observed
+from commute.wording.words import Words
 
 KM_PER_DEGREE = 111.3195  # along the equator
 # Status, and the longitudes of home and work. A is 0-0.1, B is 0.1-0.2 and C is 0.2-0.3.
@@ -102,7 +103,7 @@ def test_the_towns_summary(measured):
     # On a line, the best matching pairs homes and jobs in order.
     assert city["min_commute_km"] == pytest.approx(0.25 / 6 * KM_PER_DEGREE, rel=1e-5)
     assert city["excess_commuting"] == pytest.approx(0.4 / 0.65, rel=1e-5)
-    assert "no phone has its home" in measured.doubts[0].en
+    assert "no phone has its home" in Words().doubt(measured.doubts[0])
 
 
 @pytest.mark.filterwarnings("error")
@@ -118,7 +119,7 @@ def test_people_outside_are_kept_until_nearly_all_are(town, row_of_zones):
     away, here = ("commuter", 0.4, 0.5), ("commuter", 0.02, 0.04)
     measured = measure(town([here, *[away] * 9]), row_of_zones)
     assert flows_of(measured).iloc[-1, :3].tolist() == ["outside", "outside", 9]
-    assert "neither live nor work" in measured.doubts[0].en
+    assert "neither live nor work" in Words().doubt(measured.doubts[0])
     with pytest.raises(InputError, match="Nearly all"):
         measure(town([here, *[away] * 99]), row_of_zones)
 
@@ -141,7 +142,7 @@ def test_the_papers_method_reports_its_gap_from_the_direct_count(town, row_of_zo
     assert measured.districts["home_users"].tolist() == [4, 0, 0]
     assert measured.districts["ratio_direct"].tolist()[::2] == [1.25, 0]
     assert measured.summary["clustering"]["flags_differing"] == 1
-    assert "another flag" in measured.doubts[0].en
+    assert "another flag" in Words().doubt(measured.doubts[0])
 
 
 def test_a_city_adds_up_and_is_the_same_in_any_order(simulated_people, hangzhou):

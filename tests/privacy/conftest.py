@@ -6,7 +6,7 @@ import shapely
 from scipy.optimize import LinearConstraint, milp
 
 from commute import analyse
-from commute.people import COMMUTING
+from commute.people.table import COMMUTING
 
 WEST, SOUTH, SIDE = 120.0, 30.0, 0.06
 NAMES = "ABCDEFGH"

@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 import commute
-from commute.cli import main
+from commute.cli.main import main
 
 COUNTS = r"^(?!expanded)(.*_users|.*commuters|commuter_jobs|.*flow|people)$"
 

@@ -1,13 +1,14 @@
 import numpy as np
 
 from commute.quality.coverage import coverage
+from commute.wording.words import Words
 
 WORKING = np.array([True] * 5 + [False] * 2 + [True] * 5 + [False] * 2)
 
 
 def cover(people, excluded=()):
     covered, doubts = coverage(people, WORKING, range(14), excluded)
-    return covered, " ".join(doubt.en for doubt in doubts)
+    return covered, " ".join(Words().doubt(doubt) for doubt in doubts)
 
 
 def test_quiet_nights_and_empty_weekend_offices_are_covered():

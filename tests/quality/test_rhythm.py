@@ -4,7 +4,7 @@ import pytest
 
 from commute import InputError
 from commute.quality.rhythm import check_rhythm, check_shifts, trips_by_hour
-from commute.rows import Tracks
+from commute.reading.records.rows import Tracks
 
 # Trips by hour, with two peaks and a still night.
 CITY = np.array(

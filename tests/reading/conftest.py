@@ -9,9 +9,10 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
-from commute.config import Records
+from commute.config.model import Records
 from commute.errors import InputError
-from commute.reading.source import Tally, open_records
+from commute.reading.records.source import Tally, open_records
+from commute.wording.words import Words
 
 TOWERS = [(120.153694, 30.296276), (120.212345, 30.208765), (120.071112, 30.312223)]
 IDS = ["460001234567891", "460001234567892", "460007654321003"]
@@ -59,7 +60,7 @@ class Bench:
                 self._collect(found, batch)
         assert found.tally.read == len(found.rows) + Counter(found.tally.dropped).total()
         found.rows.sort()
-        found.doubts = " ".join(doubt.en for doubt in source.verify(found.tally))
+        found.doubts = " ".join(Words().doubt(doubt) for doubt in source.verify(found.tally))
         return found
 
     @staticmethod

@@ -3,10 +3,10 @@ import polars as pl
 import pyproj
 import pytest
 
-from commute.config import Records
+from commute.config.model import Records
 from commute.errors import InputError
 from commute.geo.datum import from_wgs84
-from commute.reading.source import open_records
+from commute.reading.records.source import open_records
 
 
 def moved(bench, lon, lat):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from commute.anchors.calendar import Calendar
-from commute.config import Windows
-from commute.findings import PEAK_FRAME
+from commute.config.model import Windows
+from commute.people.calendar import Calendar
+from commute.people.observed import PEAK_FRAME
 from commute.stream.buckets import Bucket
 from commute.stream.reduce import reduce_bucket
 from commute.stream.spill import RECORD

@@ -1,0 +1,1 @@
+"""Checks against known answers. Run each as `python -m benchmarks.accuracy.NAME`."""

@@ -1,0 +1,221 @@
+"""Look at the first rows of the records, say what they hold, and write a config for them."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from commute.config.model import Cells, Columns, Districts, Records, TimeZone
+from commute.errors import InputError
+from commute.geo.datum import in_mainland_china
+from commute.reading.positions import Degrees, check_positions, read_positions
+from commute.reading.records import guesses
+from commute.reading.records.cells import read_cells
+from commute.reading.records.convert import take
+from commute.reading.records.layout import Layout, find_layout
+from commute.reading.records.preview import Table
+from commute.reading.records.source import make_clock, open_records, survey
+from commute.reading.records.time_checks import describe_times
+from commute.reading.records.times import NO_TIME
+from commute.reading.records.triggers import list_triggers, passive_values
+from commute.reading.zones.polygons import read_zones
+
+
+@dataclass
+class _Findings:
+    """What `init` has learnt: lines for the terminal, problems, and the template's values."""
+
+    said: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    values: dict[str, object] = field(default_factory=dict)
+    in_china: bool = False
+
+    @contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        """Go on after a problem: the config is the place to mend it."""
+        try:
+            yield
+        except InputError as error:
+            if (problem := " ".join(str(error).split())) not in self.problems:
+                self.problems.append(problem)
+
+
+def write_config(
+    records: list[Path], districts: Path, target: Path, timezone: str | None
+) -> list[str]:
+    """Write a commented config, never over an existing file, and give lines for the terminal."""
+    if target.exists():
+        raise InputError(f"{target} exists already. Move it, or choose another name with --output.")
+    if not districts.exists():
+        raise InputError(f"{districts}: no such file. Give the districts' outlines.")
+    _check_timezone(timezone)
+    found = _Findings()
+    with found.noting_problems():
+        _describe_districts(found, districts)
+    zone = timezone or ("Asia/Shanghai" if found.in_china else None)
+    _describe_records(found, records, zone or "UTC", target.parent)
+    text = _render(
+        **found.values, problems=found.problems, in_china=found.in_china,
+        districts=_relative(districts, target.parent), timezone=zone, guessed_zone=not timezone,
+        needs_format=any("records.time_format" in problem for problem in found.problems),
+    )  # fmt: skip
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"{target}: cannot write the config ({error.strerror}).") from None
+    blanks = ", ".join(_blank_keys(text))
+    return [
+        *found.said,
+        *(f"To settle: {problem}" for problem in found.problems),
+        f"Wrote {target}." + (f" Fill in what only you can know: {blanks}." if blanks else ""),
+        f"Then run: commute run {target}",
+    ]
+
+
+def _check_timezone(timezone: str | None) -> None:
+    try:
+        TypeAdapter(TimeZone).validate_python(timezone or "UTC")
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise InputError(f"--timezone: {cause}") from None
+
+
+def _render(**values: object) -> str:
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
+    environment.filters["quote"] = _quote
+    template = resources.files(__package__).joinpath("starter.yaml.jinja").read_text("utf-8")
+    return environment.from_string(template).render(values)
+
+
+def _blank_keys(config: str) -> Iterator[str]:
+    section = ""
+    for line in config.splitlines():
+        key = line.split(":")[0].strip()
+        section = f"{key}." if line[:1].isalpha() else section
+        if ":  # FILL IN" in line:
+            yield section + key if line.startswith(" ") else key
+
+
+def _quote(value: str | Sequence[str]) -> str:
+    """Write a user's text as YAML that stays text."""
+    one = value[0] if not isinstance(value, str) and len(value) == 1 else value
+    return json.dumps(one, ensure_ascii=False)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    if path.is_absolute() or path.resolve().anchor != folder.resolve().anchor:
+        return path.absolute().as_posix()
+    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+
+
+def _describe_districts(found: _Findings, path: Path) -> None:
+    zones, _ = read_zones(Districts(path=path, datum="wgs84"), None)
+    labels = zones.table["label"].tolist()
+    found.said.append(f"Districts: {len(labels):,}, such as {', '.join(labels[:3])}")
+    points = zones.table.representative_point()
+    found.in_china = bool(in_mainland_china(points.x.to_numpy(), points.y.to_numpy()).any())
+
+
+def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder: Path) -> None:
+    tables = survey(Records(path=paths))
+    cells, among_records = guesses.find_cell_table(paths)
+    if cells and not paths[0].is_absolute():  # so that the config can move with its files
+        cells = Path(os.path.relpath(cells))
+    cell_table = Cells(path=cells) if cells else None
+    if among_records:
+        tables = survey(Records(path=paths, cells=cell_table))
+    table = max(tables, key=lambda table: table.rows)
+    by_cell = among_records or guesses.needs_cells(table)
+    columns = Columns() if table.header.named else guesses.by_content(table)
+    records = Records(
+        path=paths, columns=columns, cells=cell_table if by_cell else None, passive=("all",)
+    )
+    found.said.append(f"Records: about {sum(table.rows for table in tables):,} in {table.name}")
+    found.values |= {
+        "paths": [_relative(path, folder) for path in paths], "named": table.header.named,
+        "cells": cells and _relative(cells, folder), "uses_cells": by_cell, "naive": True,
+    }  # fmt: skip
+    with found.noting_problems():
+        layout = find_layout(
+            table.header, table.sample, columns, table.name, by_cell=by_cell, filtered=True
+        )
+        _describe_columns(found, table, layout, alike=all(t.header == table.header for t in tables))
+        _describe_triggers(found, table, layout)
+        with found.noting_problems():
+            _describe_times(found, table, layout, records, timezone)
+        if by_cell and not cells:
+            raise InputError("The records hold cells, and no cell table was found beside them.")
+        _describe_extent(found, table, layout, records)
+        open_records(records, timezone, keep_ids=False, datum_required=False)
+
+
+def _describe_columns(found: _Findings, table: Table, layout: Layout, *, alike: bool) -> None:
+    names = table.header.names
+    columns = {
+        role: [names[int(key)] or str(int(key) + 1) for key in keys]
+        for role, keys in vars(layout).items()
+        if keys
+    }
+    listing = ", ".join(f"{role} = {' + '.join(names)}" for role, names in columns.items())
+    found.said.append(
+        f"Columns: {listing}" + ("" if table.header.named else " (no header: guessed)")
+    )
+    found.values["columns"] = columns if alike else None
+
+
+def _describe_triggers(found: _Findings, table: Table, layout: Layout) -> None:
+    if not layout.trigger:
+        found.said.append("Triggers: no such column, so every record will be used")
+        return
+    triggers = table.sample[layout.trigger[0]]
+    kept = passive_values(triggers, ())
+    verdict = "passive ones will be kept" if len(kept) else "none is known to be passive"
+    found.said.append(f"Triggers: {list_triggers(triggers)}; {verdict}")
+    found.values |= {"triggers": list_triggers(triggers), "knows_passive": len(kept) > 0}
+
+
+def _describe_times(
+    found: _Findings, table: Table, layout: Layout, records: Records, timezone: str
+) -> None:
+    times = take(table.sample, layout.time)
+    clock = make_clock(table, layout, records, timezone)
+    seconds = clock.seconds(times)
+    days = seconds[seconds != NO_TIME].astype("M8[s]").astype("M8[D]")
+    if not len(days):
+        return
+    naive = clock.written_in == timezone and clock.is_naive(times)
+    zone = "with no offset, so taken as the city's clock" if naive else f"converted to {timezone}"
+    found.said.append(f"Times: {describe_times(clock, times)}, {zone}")
+    found.said.append(f"Period: {days.min()} to {days.max()} in the rows sampled")
+    found.values |= {"naive": naive, "first_day": days.min(), "last_day": days.max()}
+
+
+def _describe_extent(found: _Findings, table: Table, layout: Layout, records: Records) -> None:
+    if records.cells:
+        cells, _ = read_cells(records.cells, "wgs84")
+        lon, lat = cells.locate(take(table.sample, cells.matching(layout.cell)))
+        known = f"{np.isfinite(lon).mean():.0%} of the rows sampled"
+        found.said.append(f"Cells: {cells.count:,} in {records.cells.path}, which hold {known}")
+    else:
+        x, y = take(table.sample, layout.lon + layout.lat)
+        check_positions(x, y, "wgs84", table.name, "records.columns")
+        lon, lat = read_positions(x, y, "wgs84")
+    lon, lat = lon[np.isfinite(lon)], lat[np.isfinite(lon)]
+    if len(lon):
+        found.in_china |= bool(in_mainland_china(lon, lat).mean() > 0.5)
+        found.said.append(f"Extent: longitude {_span(lon)}, latitude {_span(lat)}")
+
+
+def _span(degrees: Degrees) -> str:
+    """Round outwards to a tenth of a degree, about 10 km, which gives away nobody's position."""
+    low, high = np.floor(np.quantile(degrees, [0.01, 0.99]) * 10) / 10
+    return f"{low:.1f} to {high + 0.1:.1f}"

@@ -1,0 +1,1 @@
+"""From each person's records to one row in the table of people."""

@@ -1,0 +1,119 @@
+"""Who commutes across the edge of the data, and so is seen at one end alone.
+
+A level is NaN where the data holds none of its hours. Every comparison with it is then false, so
+`~(level >= x)` reads "low, or unknown".
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from commute.people.anchors.levels import Levels
+from commute.people.anchors.rules import Rules
+from commute.people.anchors.statuses import has
+from commute.people.anchors.timetable import FREE, SLEEPING, Part
+from commute.people.table import Status
+from commute.support.arrays import Bools, Floats
+
+
+class Crossing(NamedTuple):
+    """Flags for each person."""
+
+    in_by_day: Bools
+    in_by_night: Bools
+    out: Bools
+    passing: Bools  # neither a home nor a job here
+
+    @property
+    def commutes(self) -> Bools:
+        return self.in_by_day | self.in_by_night | self.out
+
+
+def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Bools:
+    """Flag the commuters whose home is surely one. A gym or a station is seen for less time."""
+    home_h = people["home_between_h"] + sum(people[part.column("seen")] for part in SLEEPING)
+    enough = home_h >= rules.own_home_share * people[Part.WORK.column("seen")]
+    return np.asarray(has(people, Status.COMMUTER) & enough)
+
+
+class Evidence:
+    """What the levels say of each person, read strictly (`clear`) or loosely (`probable`).
+
+    `usual` flags the people whose phones are the measure. With None, it is a phone that
+    reports all day.
+    """
+
+    def __init__(self, people: pd.DataFrame, usual: Bools | None, rules: Rules) -> None:
+        self._rules = rules
+        self._levels = levels = Levels.measure(people, usual, rules)
+        self._work, self._night = levels.level(Part.WORK), levels.level(Part.NIGHT)
+        self._free, self._sleep = levels.level(*FREE), levels.level(*SLEEPING)
+        self._rest_night, rest_day = levels.level(Part.REST_NIGHT), levels.level(Part.REST_DAY)
+        # Any one of these shows a home, so a phone that is off at night loses nothing.
+        self._home = np.fmax(np.fmax(self._free, self._sleep), rest_day)
+        # Absence by day must show against the rest days, and against the other hours.
+        self._off_work = np.fmin(np.fmax(self._free, self._sleep), rest_day)
+
+        commuter, returns = has(people, Status.COMMUTER), people["returns"].to_numpy()
+        self._device = has(people, Status.STATIONARY_DEVICE)
+        self._day_job = people["day_stay_h"].to_numpy() > rules.job_stay_h * levels.rate[Part.WORK]
+        self._no_job = has(people, Status.NO_WORKPLACE) | self._device | (commuter & ~self._day_job)
+        self._nights_only = returns & (self._night >= rules.absent_level)
+        self._nights_only &= self._work < rules.absent_level * self._night
+
+        slept_here = self._sleep > rules.nightless_level
+        self._quiet_commuter = seen_at_both_ends(people, rules) & ~slept_here
+        self._floor = self._faintest_home(usual)
+        self._faint = (self._home < self._floor) & ~self._quiet_commuter & ~self._device
+
+    def clear(self) -> Crossing:
+        """Flag those whom no habit of a phone explains."""
+        nightless = self._sleep < self._rules.nightless_level * np.fmax(self._work, self._free)
+        passing = self._faint & nightless & ~self._day_job
+        return Crossing(self._in_by_day(), self._in_by_night(), self._out(), passing)
+
+    def probable(self) -> Crossing:
+        """Flag also those who look much the same, but whom an unusual phone would explain."""
+        clear, low = self.clear(), self._rules.away_level
+        by_day = self._faint & self._day_job & ~(self._sleep >= low * self._work)
+        by_night = self._nights_only & (self._free < self._floor) & ~self._device
+        out = self._no_job & ~self._device & ~self._faint & (self._work < low * self._off_work)
+        return Crossing(
+            clear.in_by_day | by_day,
+            clear.in_by_night | by_night,
+            clear.out | out,
+            clear.passing | (self._faint & self._no_job),
+        )
+
+    def _in_by_day(self) -> Bools:
+        """A day job, and hardly a sight of them by night, in the evenings or on rest days."""
+        absent = self._home < self._rules.absent_level * self._work
+        enough = self._misses(self._work, *FREE, *SLEEPING)
+        return np.asarray(self._day_job & ~self._quiet_commuter & absent & enough)
+
+    def _in_by_night(self) -> Bools:
+        """Here on working nights, but neither by day nor on most rest nights."""
+        absent = self._free < self._rules.absent_level * self._night
+        every_night = self._rest_night >= self._rules.steady_level * self._night
+        enough = self._misses(self._night, Part.WORK, *FREE)
+        return np.asarray(self._nights_only & absent & ~every_night & enough)
+
+    def _out(self) -> Bools:
+        """At home in their free time, but gone for the days, or the nights, of working days."""
+        low, rest_night = self._rules.absent_level, self._rest_night
+        by_day = (self._work < low * self._off_work) & self._misses(self._off_work, Part.WORK)
+        by_day &= ~(self._off_work < self._floor)  # or the phone may be quiet on every day
+        by_night = (self._night < low * rest_night) & self._misses(rest_night, Part.NIGHT)
+        by_night &= rest_night >= self._rules.steady_level
+        return np.asarray(self._no_job & ~(self._free < self._floor) & (by_day | by_night))
+
+    def _faintest_home(self, usual: Bools | None) -> float:
+        """Give the level below which a home is not one, as the phones of this data set go."""
+        real = self._home >= self._rules.away_level * self._work
+        known = self._home[real & (usual is not None and usual)]
+        faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
+        return float(self._rules.faint_share * faint)
+
+    def _misses(self, level: Floats, *parts: Part) -> Bools:
+        return self._levels.missing_h(level, *parts) >= self._rules.missing_h

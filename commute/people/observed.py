@@ -1,0 +1,33 @@
+"""What every source of input ends in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from commute.errors import Doubt
+
+PEAK_FRAME = 24
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What the records say of each person. Private: no writer takes it."""
+
+    # The table of `commute.people.table`, indexed by the hash of the id.
+    people: pd.DataFrame
+    # The `records`, `windows`, `period` and `quality` sections of the summary.
+    summary: dict[str, Any]
+    # `frame` (an hour 0-23, or PEAK_FRAME), `lon`, `lat`, `people`: where counted people are on
+    # a mean working day. Nobody weighs more than one in a frame. None without records.
+    presence: pd.DataFrame | None = None
+    # For `method: paper`: `user`, `side` (home or work), `lon`, `lat`, and the number of `days`
+    # on which that site was the person's mode.
+    daily_anchors: pd.DataFrame | None = None
+    # The ids as text, indexed like `people`. Only when `people.csv` is asked for.
+    ids: pd.Series | None = None
+    simulated: bool = False
+    doubts: list[Doubt] = field(default_factory=list)

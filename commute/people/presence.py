@@ -1,0 +1,143 @@
+"""Where people are at each hour of a mean working day, and commuters at the peak."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from commute.people.observed import PEAK_FRAME
+from commute.people.table import COMMUTING, COUNTED, Status
+from commute.people.windows import DAY_S, HOUR_S, Window
+from commute.reading.records.rows import MICRODEGREES, Tracks
+from commute.support.compiled import compiled
+
+_FINEST_BITS = 10  # bins of 1024 microdegrees, about 100 m
+MOST_BINS = 150_000  # beyond which the bins double in size
+_PERSON = 1 << 24  # weights are whole numbers, so that the order of a sum cannot matter
+_SHIFT = 1 << 28  # makes microdegrees positive
+
+
+@dataclass(frozen=True)
+class Presence:
+    """`weights[i, frame]` is the weight in the square `bins[i]`, of side `1 << bits`."""
+
+    bits: int
+    bins: NDArray[np.int64]
+    weights: NDArray[np.int64]
+
+    def __add__(self, other: Presence) -> Presence:
+        joined = np.concatenate([self.bins, other.bins])
+        bits, bins, row = _bin(joined, max(self.bits, other.bits))
+        weights = np.zeros((len(bins), PEAK_FRAME + 1), np.int64)
+        _add_rows(weights, row[: len(self.bins)], self.weights)
+        _add_rows(weights, row[len(self.bins) :], other.weights)
+        return Presence(bits, bins, weights)
+
+    def table(self) -> pd.DataFrame:
+        """Give the table of `Observed.presence`."""
+        order = self.bins.argsort()
+        bins, weights = self.bins[order], self.weights[order]
+        frame, row = weights.T.nonzero()
+        middle = (1 << self.bits) // 2 - _SHIFT
+        return pd.DataFrame(
+            {
+                "frame": frame,
+                "lon": ((bins[row] >> 32) + middle) / MICRODEGREES,
+                "lat": ((bins[row] & 0xFFFFFFFF) + middle) / MICRODEGREES,
+                "people": weights[row, frame] / _PERSON,
+            }
+        )
+
+
+def find_presence(
+    tracks: Tracks,
+    status: pd.Series,
+    first_day: int,
+    working: NDArray[np.bool_],
+    peak: Window,
+    peak_days: NDArray[np.bool_],
+) -> Presence:
+    """Spread each counted person's weight of 1, frame by frame, over where they were seen.
+
+    Each day on which they were seen in that frame has an equal part. People who cross the edge of
+    the data are outside it when unseen, so every day on which they were seen at all has a part.
+    """
+    keys = ((tracks.lon.astype(np.int64) + _SHIFT) << 32) + (tracks.lat + _SHIFT)
+    bits, bins, row = _bin(keys, _FINEST_BITS)
+    weights = np.zeros((len(bins), PEAK_FRAME + 1), np.int64)
+    crossing = status.isin([Status.INBOUND, Status.OUTBOUND]).to_numpy()
+    for kinds, days, start_s, length_s, frames in (
+        (COUNTED, working, 0, HOUR_S, range(24)),
+        (COMMUTING, peak_days, peak.start_s, peak.length_s, range(PEAK_FRAME, PEAK_FRAME + 1)),
+    ):
+        _spread(
+            tracks.starts, tracks.seconds, row, np.flatnonzero(status.isin(kinds)), crossing,
+            days, first_day * DAY_S + start_s, length_s, frames.start,
+            np.zeros(len(frames), np.int64), weights,
+        )  # fmt: skip
+    return Presence(bits, bins, weights)
+
+
+def _bin(keys: NDArray[np.int64], bits: int) -> tuple[int, NDArray[np.int64], NDArray[np.int64]]:
+    """Give the finest size that needs few enough bins, those bins, and each key's row."""
+    fine = (1 << bits) - 1
+    row, bins = pd.factorize(keys & ~(fine << 32 | fine))
+    if len(bins) <= MOST_BINS:
+        return bits, bins, row
+    bits, bins, parent = _bin(bins, bits + 1)
+    return bits, bins, parent[row]
+
+
+@compiled
+def _add_rows(total: NDArray[np.int64], rows: NDArray[np.int64], part: NDArray[np.int64]) -> None:
+    for i in range(len(rows)):
+        for frame in range(part.shape[1]):
+            total[rows[i], frame] += part[i, frame]
+
+
+@compiled
+def _spread(
+    starts: NDArray[np.int64],
+    seconds: NDArray[np.uint32],
+    row: NDArray[np.int64],
+    people: NDArray[np.int64],
+    crossing: NDArray[np.bool_],
+    days: NDArray[np.bool_],
+    origin_s: int,
+    length_s: int,
+    first_frame: int,
+    days_seen: NDArray[np.int64],
+    weights: NDArray[np.int64],
+) -> None:
+    """Add weights for `len(days_seen)` frames of `length_s` that follow each other daily."""
+    n_frames = len(days_seen)
+    for k in range(len(people)):
+        first, stop = starts[people[k]], starts[people[k] + 1]
+        all_days, last_day = 0, -1
+        for frame in range(n_frames):
+            days_seen[frame] = 0
+        for sweep in range(2):  # the first counts the days, and the second shares the weight out
+            end = first
+            while end < stop:
+                i, end = end, end + 1
+                second = seconds[i] - origin_s
+                day = second // DAY_S
+                if day < 0 or not days[day]:
+                    continue
+                all_days += sweep == 0 and day != last_day
+                last_day = day
+                if second % DAY_S >= n_frames * length_s:
+                    continue
+                frame = int(second % DAY_S / length_s)
+                frame_end_s = origin_s + day * DAY_S + (frame + 1) * length_s
+                while end < stop and seconds[end] < frame_end_s:
+                    end += 1
+                if sweep == 0:
+                    days_seen[frame] += 1
+                    continue
+                parts = (all_days if crossing[people[k]] else days_seen[frame]) * (end - i)
+                for j in range(i, end):
+                    weights[row[j], first_frame + frame] += int(_PERSON / parts)

@@ -1,0 +1,1 @@
+"""Read tables of homes and workplaces, which stand in for records."""

@@ -1,0 +1,1 @@
+"""Find, unpack and split files, whatever they hold."""

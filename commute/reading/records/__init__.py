@@ -1,0 +1,1 @@
+"""Read location records and stays."""

@@ -1,0 +1,78 @@
+"""Guesses that `commute init` offers for a person to check. A run never makes them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import polars as pl
+
+from commute.config.model import Columns
+from commute.errors import InputError
+from commute.reading.files.finding import File, find_files
+from commute.reading.files.headers import Header, plain
+from commute.reading.records.layout import KNOWN, ROLES
+from commute.reading.records.preview import Table, survey_files
+from commute.reading.records.times import NO_TIME, Clock
+from commute.reading.values import to_numbers, to_text
+
+_MOST_CANDIDATES = 30
+_CELL_WORDS = ("cell", "tower", "station", "site", "antenna", "bts", "基站", "小区", "工参")
+_LARGEST_CELL_TABLE_BYTES = 200 << 20
+
+
+def _has(header: Header, role: str) -> bool:
+    return any(ROLES.get(plain(name)) == role for name in header.names)
+
+
+def needs_cells(table: Table) -> bool:
+    """Tell whether the records hold cells in place of coordinates."""
+    return _has(table.header, "cell") and not _has(table.header, "lon")
+
+
+def find_cell_table(paths: Sequence[Path]) -> tuple[Path | None, bool]:
+    """Look for a cell table near the records, and tell whether `paths` take it in as well."""
+    records = find_files(paths)
+    folder = records[0].path.parent
+    nearby: list[File] = []
+    for pattern in ("*.csv", "*.txt", "*.tsv", "*.xlsx", "*.parquet"):
+        for path in (*sorted(folder.glob(pattern))[:1000], *folder.resolve().parent.glob(pattern)):
+            if path.parent == folder or _named_so(path):
+                with suppress(InputError):
+                    nearby += find_files([path])
+    files = [file for file in {*records, *nearby} if file.size < _LARGEST_CELL_TABLE_BYTES]
+    files.sort(key=lambda file: (not _named_so(file.path), file.size, str(file)))
+    found = next(filter(_is_cell_table, files[:_MOST_CANDIDATES]), None)
+    return (found.path, found in records and len(records) > 1) if found else (None, False)
+
+
+def _named_so(path: Path) -> bool:
+    return any(word in path.name.lower() for word in _CELL_WORDS)
+
+
+def _is_cell_table(file: File) -> bool:
+    with suppress(InputError):
+        for table in survey_files([file], KNOWN, None):
+            placed = all(_has(table.header, role) for role in ("cell", "lon", "lat"))
+            return placed and not _has(table.header, "time")
+    return False
+
+
+def by_content(table: Table) -> Columns:
+    """Guess the columns of a table with no header. Longitude comes first unless it cannot."""
+    columns = {str(i + 1): table.sample[str(i)] for i in range(len(table.header.names))}
+    time = next((key for key, values in columns.items() if _holds_times(values)), None)
+    degrees = [key for key, values in columns.items() if key != time and _holds_degrees(values)]
+    user = next((key for key in columns if key != time and key not in degrees), None)
+    lon, lat = degrees[:2] if len(degrees) >= 2 else (None, None)
+    if lat and (to_numbers(columns[lat]).abs() > 90).sum() > table.sample.height / 2:
+        lon, lat = lat, lon
+    return Columns(user=user, time=(time,) if time else (), lon=lon, lat=lat)
+
+
+def _holds_times(values: pl.Series) -> bool:
+    clocks = (Clock("UTC", "UTC", day_first=order) for order in (True, False))
+    return any((clock.seconds([values]) != NO_TIME).mean() > 0.5 for clock in clocks)
+
+
+def _holds_degrees(values: pl.Series) -> bool:
+    return to_text(values).str.contains(r"^-?\d{1,3}[.,]\d+$").sum() > len(values) / 2

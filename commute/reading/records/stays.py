@@ -1,0 +1,31 @@
+"""Fill out stays, so that each hour of one is seen like any other record."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from commute.people.windows import HOUR_S
+from commute.reading.records.rows import Rows
+
+_MOST_ROWS = 2_000_000
+
+
+def fill_stays(stays: Rows, ends: NDArray[np.int64]) -> Iterator[Rows]:
+    """Add a filler row at each full hour inside a stay, and one at its last second."""
+    starts = stays.seconds.astype(np.int64)
+    lasts = np.maximum(ends - 1, starts)
+    counts = 1 + (lasts // HOUR_S - starts // HOUR_S) + ((lasts > starts) & (lasts % HOUR_S > 0))
+    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _MOST_ROWS)) + 1
+    for first, end in zip([0, *cuts], [*cuts, len(counts)], strict=True):
+        part = slice(first, end)
+        rows = counts[part]
+        offsets = np.cumsum(rows) - rows
+        hours = np.repeat(starts[part] // HOUR_S - offsets, rows) + np.arange(rows.sum())
+        seconds = (hours * HOUR_S).astype(np.uint32)
+        seconds[offsets + rows - 1] = lasts[part]
+        seconds[offsets] = starts[part]
+        filler = np.ones(len(seconds), bool)
+        filler[offsets] = False
+        lon, lat = stays.lon[part].repeat(rows), stays.lat[part].repeat(rows)
+        yield Rows(stays.user[part].repeat(rows), seconds, lon, lat, filler)

@@ -1,0 +1,1 @@
+"""Read polygons, and the census that describes them."""

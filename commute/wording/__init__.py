@@ -1,0 +1,1 @@
+"""Every sentence that a study says, in each language."""

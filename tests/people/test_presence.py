@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from commute.people import presence
+from commute.people.observed import PEAK_FRAME
+from commute.people.windows import PEAK
+from commute.reading.records.rows import Tracks
+
+WORKING = np.array([True, True, False])
+
+
+def find(status, *sightings, peak_days=WORKING):
+    """One person, seen at each (day, hour, degrees east)."""
+    day, hour, east = np.array(sightings).T
+    seconds = (day * 86_400 + hour * 3_600).astype(np.uint32)
+    lon = (east * 1e6).astype(np.int32)
+    tracks = Tracks(np.ones(1, np.uint64), np.array([0, len(lon)]), seconds, lon, lon * 0)
+    return presence.find_presence(tracks, pd.Series([status]), 0, WORKING, PEAK, peak_days)
+
+
+def weights(found):
+    table = found.table()
+    return {(f, round(x)): round(n, 4) for f, x, n in table[["frame", "lon", "people"]].to_numpy()}
+
+
+def test_each_working_day_has_an_equal_part():
+    found = find("commuter", (0, 8.1, 1), (0, 8.5, -2), (0, 14, 3), (1, 8.2, 1), (2, 8, 9))
+    morning = {1: 0.75, -2: 0.25}
+    expected = {(frame, x): n for frame in (8, PEAK_FRAME) for x, n in morning.items()}
+    assert weights(found) == expected | {(14, 3): 1}
+
+
+def test_the_peak_holds_commuters_alone_and_visitors_are_nowhere():
+    assert weights(find("no_workplace", (0, 8.5, 1))) == {(8, 1): 1}
+    assert weights(find("visitor", (0, 8.5, 1))) == {}
+
+
+def test_the_peak_of_one_date():
+    found = find("commuter", (0, 8.5, 1), (2, 8.5, 2), peak_days=np.array([False, False, True]))
+    assert weights(found) == {(8, 1): 1, (PEAK_FRAME, 2): 1}
+
+
+def test_an_inbound_commuter_is_away_when_unseen():
+    found = find("inbound", (0, 10, 1), (1, 10, 1), (1, 20, 1))
+    assert weights(found) == {(10, 1): 1, (20, 1): 0.5}
+
+
+def test_bins_grow_alike_in_any_order_and_keep_their_weight(monkeypatch):
+    monkeypatch.setattr(presence, "MOST_BINS", 8)
+    rng = np.random.default_rng(0)
+    parts = [find("commuter", *[(0, h, rng.uniform(0, 0.1)) for h in range(6)]) for _ in range(9)]
+    one, other = (sum(order[1:], order[0]) for order in (parts, parts[::-1]))
+    pd.testing.assert_frame_equal(one.table(), other.table())
+    assert len(one.bins) <= 8
+    assert one.table()["people"].sum() == pytest.approx(54)
