@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from commute.errors import InputError
 from commute.people.windows import date_of
-from commute.stream.counts import Counts
+from commute.quality.counts import Counts
 
 COLLAPSED_SHARE = 0.1  # of a day's people; in a city, over half are seen again
 _FEWEST_PEOPLE = 5

@@ -7,7 +7,7 @@ import numpy as np
 
 from commute.people.calendar import Calendar
 from commute.people.windows import DAY_S, Window, date_of
-from commute.stream.counts import GAP_STEP_S, Counts
+from commute.quality.counts import GAP_STEP_S, Counts
 
 
 def describe_records(

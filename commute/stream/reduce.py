@@ -15,8 +15,8 @@ from commute.people.anchors.settle import likely_status
 from commute.people.calendar import Calendar
 from commute.people.presence import Presence, find_presence
 from commute.people.windows import day_number
+from commute.quality.counts import Counts, count
 from commute.stream.buckets import Bucket
-from commute.stream.counts import Counts, count
 from commute.stream.tracks import make_tracks
 
 

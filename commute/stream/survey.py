@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from commute.quality.counts import Counts, count
 from commute.quality.rhythm import trips_by_hour
 from commute.reading.records.rows import Tracks
 from commute.stream.buckets import Bucket
-from commute.stream.counts import Counts, count
 from commute.stream.tracks import make_tracks
 
 SURVEY_PEOPLE = 2_000
