@@ -1,13 +1,12 @@
-"""Open a file of polygons, in whatever format and text encoding it was saved."""
+"""Open a layer of shapes with GDAL, from a file, a folder or a zip."""
 
 import codecs
-import io
 import re
+import shutil
+import tempfile
 import warnings
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path, PurePath
+from contextlib import ExitStack
+from pathlib import Path
 
 import geopandas as gpd
 import pyogrio
@@ -17,123 +16,83 @@ from commute.reading.files.finding import identify, reading
 from commute.reading.text import encoding_of
 from commute.support import limits
 
-JSON = (".geojson", ".json", ".topojson")
-SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-_MAIN_FILES = (*JSON, ".shp", ".gpkg")
+_JSON = (".geojson", ".json", ".topojson")
+_SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+_DATA_SETS = (*_JSON, ".shp", ".gpkg")
 _BYTES_AS_TEXT = "ISO-8859-1"  # gives every byte a character of its own
 _COORDINATES = re.compile(rb"[-\d.,\[\]\s]{20,}")  # would drown the names
 
-Contents = dict[PurePath, Callable[[], bytes]]  # how to get the bytes of each file
-
 
 def read_polygon_file(path: Path, layer: str | None, encoding: str | None) -> gpd.GeoDataFrame:
-    """Read GeoJSON, a GeoPackage or a Shapefile, also from a zip or a folder."""
-    with reading(path), _gdal(path):
-        suffix = path.suffix.lower()
-        if not path.exists():
-            raise InputError(f"{path}: no such file. Check districts.path.")
-        if suffix in SHAPEFILE_PARTS:
-            files = [file for file in path.parent.iterdir() if file.stem == path.stem]
-            return _read_one(path, path.with_suffix(".shp"), _on_disk(files), layer, encoding)
-        if suffix in (".gdb", ".gpkg"):
-            return _read_layer(path, path, layer)
-        if path.is_dir():
-            return _read_among(path, _on_disk(list(path.iterdir())), layer, encoding)
-        identify(path)  # refuses an archive past the limit, or one with a password
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                members = {PurePath(name): _member(archive, name) for name in archive.namelist()}
-                return _read_among(path, members, layer, encoding)
-        return _read_one(path, path, _on_disk([path]), layer, encoding)
+    """Read the one layer of polygons, or the one that `layer` names."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check districts.path.")
+    # What GDAL warns of, such as open rings, is mended.
+    with reading(path), warnings.catch_warnings(action="ignore"), ExitStack() as stack:
+        file = path
+        if path.suffix.lower() == ".zip":
+            identify(path)  # refuses an archive past the limit, or one with a password
+            file = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            shutil.unpack_archive(path, file, "zip")
+        if file.is_dir() and file.suffix.lower() != ".gdb":
+            file = _data_set_in(file, layer, path)
+        try:
+            return _read_data_set(file, layer, encoding, path)
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
+            raise InputError(
+                f"{path}: cannot be read as GeoJSON, a GeoPackage or a Shapefile; it may be cut "
+                "off. Export the districts again in one of these formats."
+            ) from None
+        except UnicodeError:
+            raise InputError(
+                f"{path}: the names are not in the expected encoding. "
+                "Set districts.encoding, for example to gb18030 or utf-8."
+            ) from None
 
 
-def _on_disk(files: list[Path]) -> Contents:
-    return {file: file.read_bytes for file in files}
-
-
-def _member(archive: zipfile.ZipFile, name: str) -> Callable[[], bytes]:
-    return lambda: archive.read(name)
-
-
-@contextmanager
-def _gdal(path: Path) -> Iterator[None]:
-    """Report GDAL's failures in plain words. What it warns of, such as open rings, is mended."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
-        raise _unreadable(path) from None
-    except UnicodeError:
-        raise InputError(
-            f"{path}: the names are not in the expected encoding. "
-            "Set districts.encoding, for example to gb18030 or utf-8."
-        ) from None
-
-
-def _read_among(
-    path: Path, contents: Contents, layer: str | None, encoding: str | None
-) -> gpd.GeoDataFrame:
-    """Read the one data set in a zip or a folder, or the one that `layer` names."""
-    found = [f for f in contents if f.suffix.lower() in _MAIN_FILES and not f.name.startswith(".")]
+def _data_set_in(folder: Path, layer: str | None, name: Path) -> Path:
+    found = [file for file in folder.rglob("[!.]*") if file.suffix.lower() in _DATA_SETS]
     if not found:
-        raise InputError(
-            f"{path}: holds no Shapefile, GeoPackage or GeoJSON. Check districts.path."
-        )
-    if len(found) == 1:
-        return _read_one(path, found[0], contents, layer, encoding)
-    chosen = [file for file in found if layer in (file.stem, file.name, file.as_posix())]
-    if len(chosen) != 1:
-        raise _which_layer(path, sorted(file.name for file in found))
-    return _read_one(path, chosen[0], contents, None, encoding)
+        raise no_polygons(name)
+    chosen = [file for file in found if layer in (file.stem, file.name)] or found
+    if len(chosen) > 1:
+        raise _which_layer(name, sorted(file.name for file in found))
+    return chosen[0]
 
 
-def _read_one(
-    path: Path, file: PurePath, contents: Contents, layer: str | None, encoding: str | None
+def _read_data_set(
+    file: Path, layer: str | None, encoding: str | None, name: Path
 ) -> gpd.GeoDataFrame:
-    if file.suffix.lower() == ".shp":
-        parts = {
-            part.suffix.lower(): read()
-            for part, read in contents.items()
-            if part.with_suffix(file.suffix) == file and part.suffix.lower() in SHAPEFILE_PARTS
-        }
-        return _read_shapefile(path, parts, encoding)
-    data = contents[file]()
-    if not data.startswith((b"SQLite", b"fgb")):
-        if not (encoding := encoding or encoding_of(_COORDINATES.sub(b" ", data))):
-            raise _unreadable(path)
-        data = data.decode(encoding).lstrip("\ufeff \t\r\n").encode()
-    return _read_layer(path, data, layer)
-
-
-def _read_shapefile(path: Path, parts: dict[str, bytes], encoding: str | None) -> gpd.GeoDataFrame:
-    """Without a .cpg, judge the encoding from the names: a .dbf's own mark is often wrong."""
-    if missing := [part for part in SHAPEFILE_PARTS[:3] if part not in parts]:
+    if file.suffix.lower() in _JSON:  # GDAL takes it for UTF-8, whatever an editor saved
+        data = file.read_bytes()
+        text = data.decode(encoding or encoding_of(_COORDINATES.sub(b" ", data)) or "utf-8")
+        return _read_layer(text.lstrip("\ufeff \t\r\n").encode(), layer, None, name)
+    if file.suffix.lower() not in _SHAPEFILE_PARTS:
+        return _read_layer(file, layer, None, name)
+    parts = {part.suffix.lower(): part for part in file.parent.iterdir() if part.stem == file.stem}
+    if missing := [part for part in _SHAPEFILE_PARTS[:3] if part not in parts]:
         raise InputError(
-            f"{path}: the Shapefile has no {missing[0]} file. Keep its .shp, .shx, .dbf and .prj "
+            f"{name}: the Shapefile has no {missing[0]} file. Keep its .shp, .shx, .dbf and .prj "
             "together, under one name."
         )
     # ArcGIS writes "ANSI 936", which GDAL does not know, or just "OEM", which names nothing.
-    code_page = re.sub(rb"(?i)ansi|oem|system|\s", b"", parts.get(".cpg", b""))
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for suffix, data in (parts | {".cpg": code_page}).items():
-            archive.writestr(f"zones{suffix}", data)
-    if not encoding and not code_page:
-        table = _read_layer(path, packed.getvalue(), None, _BYTES_AS_TEXT)
-        encoding = encoding_of(table.drop(columns="geometry").to_csv().encode(_BYTES_AS_TEXT))
-    return _read_layer(path, packed.getvalue(), None, encoding and codecs.lookup(encoding).name)
+    stated = parts[".cpg"].read_text("ascii") if ".cpg" in parts else ""
+    if not (encoding := encoding or re.sub(r"(?i)ansi|oem|system|\s", "", stated)):
+        table = _read_layer(parts[".shp"], None, _BYTES_AS_TEXT, name).drop(columns="geometry")
+        encoding = encoding_of(table.to_csv().encode(_BYTES_AS_TEXT))
+    return _read_layer(parts[".shp"], None, encoding and codecs.lookup(encoding).name, name)
 
 
 def _read_layer(
-    path: Path, source: Path | bytes, layer: str | None, encoding: str | None = None
+    source: Path | bytes, layer: str | None, encoding: str | None, name: Path
 ) -> gpd.GeoDataFrame:
     layers = dict(pyogrio.list_layers(source).tolist())
-    drawn = [name for name, kind in layers.items() if kind]
-    areas = [name for name in drawn if "Point" not in layers[name] and "Line" not in layers[name]]
+    drawn = [each for each, kind in layers.items() if kind]
+    areas = [each for each in drawn if "Point" not in layers[each] and "Line" not in layers[each]]
     if not drawn:
-        raise no_polygons(path)
+        raise no_polygons(name)
     if layer not in drawn and (len(areas) > 1 or (layer and len(drawn) > 1)):
-        raise _which_layer(path, drawn)
+        raise _which_layer(name, drawn)
     return pyogrio.read_dataframe(
         source,
         # By number, since a layer read from bytes may get a new name at each opening.
@@ -143,13 +102,6 @@ def _read_layer(
         force_2d=True,
         on_invalid="fix",
         datetime_as_string=True,
-    )
-
-
-def _unreadable(path: Path) -> InputError:
-    return InputError(
-        f"{path}: cannot be read as GeoJSON, a GeoPackage or a Shapefile; it may be cut off. "
-        "Export the districts again in one of these formats."
     )
 
 

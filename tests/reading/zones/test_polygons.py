@@ -246,7 +246,7 @@ def test_bad_tables(source, settings, message):
         ("d.gpkg", b"SQLite format 3\0 and no more", "cannot be read"),
         ("d.zip", b"PK\x03\x04 and no more", "cut off"),
         ("d.shp", b"alone", "no .shx"),
-        ("d.csv", b"name,lon\nA,1\n", "cannot be read"),
+        ("d.csv", b"name,lon\nA,1\n", "no polygons"),
     ],
     ids=range(8),
 )
