@@ -14,14 +14,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from commute.config.model import Cells, Columns, Districts, Records, TimeZone
 from commute.errors import InputError
-from commute.geo.datum import in_mainland_china
-from commute.reading.positions import Degrees, check_positions, read_positions
+from commute.reading.positions import Degrees, check_positions, needs_datum, read_positions
 from commute.reading.records import guesses
 from commute.reading.records.cells import read_cells
 from commute.reading.records.convert import take
 from commute.reading.records.layout import Layout, find_layout
-from commute.reading.records.preview import Table
-from commute.reading.records.source import make_clock, open_records, survey
+from commute.reading.records.preview import Preview
+from commute.reading.records.source import make_clock, open_records, preview_records
 from commute.reading.records.time_checks import describe_times
 from commute.reading.records.times import NO_TIME
 from commute.reading.records.triggers import list_triggers, passive_values
@@ -122,17 +121,17 @@ def _describe_districts(found: _Findings, path: Path) -> None:
     labels = zones.table["label"].tolist()
     found.said.append(f"Districts: {len(labels):,}, such as {', '.join(labels[:3])}")
     points = zones.table.representative_point()
-    found.in_china = bool(in_mainland_china(points.x.to_numpy(), points.y.to_numpy()).any())
+    found.in_china = needs_datum(points.x.to_numpy(), points.y.to_numpy())
 
 
 def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder: Path) -> None:
-    tables = survey(Records(path=paths))
+    tables = preview_records(Records(path=paths))
     cells, among_records = guesses.find_cell_table(paths)
     if cells and not paths[0].is_absolute():  # so that the config can move with its files
         cells = Path(os.path.relpath(cells))
     cell_table = Cells(path=cells) if cells else None
     if among_records:
-        tables = survey(Records(path=paths, cells=cell_table))
+        tables = preview_records(Records(path=paths, cells=cell_table))
     table = max(tables, key=lambda table: table.rows)
     by_cell = among_records or guesses.needs_cells(table)
     columns = Columns() if table.header.named else guesses.by_content(table)
@@ -158,7 +157,7 @@ def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder
         open_records(records, timezone, keep_ids=False, datum_required=False)
 
 
-def _describe_columns(found: _Findings, table: Table, layout: Layout, *, alike: bool) -> None:
+def _describe_columns(found: _Findings, table: Preview, layout: Layout, *, alike: bool) -> None:
     names = table.header.names
     columns = {
         role: [names[int(key)] or str(int(key) + 1) for key in keys]
@@ -172,7 +171,7 @@ def _describe_columns(found: _Findings, table: Table, layout: Layout, *, alike: 
     found.values["columns"] = columns if alike else None
 
 
-def _describe_triggers(found: _Findings, table: Table, layout: Layout) -> None:
+def _describe_triggers(found: _Findings, table: Preview, layout: Layout) -> None:
     if not layout.trigger:
         found.said.append("Triggers: no such column, so every record will be used")
         return
@@ -184,7 +183,7 @@ def _describe_triggers(found: _Findings, table: Table, layout: Layout) -> None:
 
 
 def _describe_times(
-    found: _Findings, table: Table, layout: Layout, records: Records, timezone: str
+    found: _Findings, table: Preview, layout: Layout, records: Records, timezone: str
 ) -> None:
     times = take(table.sample, layout.time)
     clock = make_clock(table, layout, records, timezone)
@@ -199,7 +198,7 @@ def _describe_times(
     found.values |= {"naive": naive, "first_day": days.min(), "last_day": days.max()}
 
 
-def _describe_extent(found: _Findings, table: Table, layout: Layout, records: Records) -> None:
+def _describe_extent(found: _Findings, table: Preview, layout: Layout, records: Records) -> None:
     if records.cells:
         cells, _ = read_cells(records.cells, "wgs84")
         lon, lat = cells.locate(take(table.sample, cells.matching(layout.cell)))
@@ -211,7 +210,7 @@ def _describe_extent(found: _Findings, table: Table, layout: Layout, records: Re
         lon, lat = read_positions(x, y, "wgs84")
     lon, lat = lon[np.isfinite(lon)], lat[np.isfinite(lon)]
     if len(lon):
-        found.in_china |= bool(in_mainland_china(lon, lat).mean() > 0.5)
+        found.in_china |= needs_datum(lon, lat)
         found.said.append(f"Extent: longitude {_span(lon)}, latitude {_span(lat)}")
 
 

@@ -5,10 +5,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute.errors import InputError
-from commute.geo.datum import to_wgs84
+from commute.geo.datum import in_mainland_china, to_wgs84
 from commute.reading.values import to_numbers
 
 Degrees = NDArray[np.float64]
+
+MAINLAND_SHARE = 0.2  # less is a border zone that the rough outline of the mainland clips
 
 
 def _on_earth(lon: Degrees, lat: Degrees) -> NDArray[np.bool_]:
@@ -47,4 +49,19 @@ def check_positions(x: pl.Series, y: pl.Series, datum: str, name: object, sectio
     raise InputError(
         f"{name}: the coordinates are not degrees. If they are projected, set records.datum to "
         f"their EPSG code. Otherwise check {section}.lon and {section}.lat."
+    )
+
+
+def needs_datum(lon: Degrees, lat: Degrees, weights: Degrees | None = None) -> bool:
+    """Tell whether positions lie in mainland China, where no file shows its own datum."""
+    weights = np.isfinite(lon + lat) * (1 if weights is None else weights)
+    return bool(weights[in_mainland_china(lon, lat)].sum() > MAINLAND_SHARE * weights.sum())
+
+
+def missing_datum(name: object, key: str) -> InputError:
+    """Ask for the datum of a file that `needs_datum`. `key` is its place in the config."""
+    return InputError(
+        f"{name}: the positions lie in mainland China, where they are often offset by some 500 m, "
+        f"whatever the file claims. Ask the supplier, and set {key}: gcj02 (from Amap, Tencent or "
+        "DataV), bd09 (from Baidu), or wgs84 (from GPS, Tianditu, OpenStreetMap or a survey)."
     )

@@ -24,15 +24,22 @@ class Header:
     names: tuple[str, ...]
     named: bool = True
 
+    def is_quotable(self) -> bool:
+        """Tell whether a message may quote the names. It never quotes what may be a record."""
+        return self.named and not any(
+            re.search(rf"\d{{3}}|\d\.\d|{GARBLED}", name) or name in NULLS[1:]
+            for name in self.names
+        )
+
     def listing(self) -> str:
-        """Say what the columns are, but never quote what may be a record."""
+        """Say what the columns are."""
+        if self.is_quotable():
+            return f"The columns are: {', '.join(name[:30] for name in self.names[:40] if name)}."
         if not self.named:
             return f"There is no header, so give positions from 1 to {len(self.names)}."
         if any(re.search(GARBLED, name) for name in self.names):
             return "The header is in another encoding: see records.encoding."
-        if any(re.search(r"\d{3}|\d\.\d", name) or name in NULLS[1:] for name in self.names):
-            return f"There are {len(self.names)} columns, which may be given by position from 1."
-        return f"The columns are: {', '.join(name[:30] for name in self.names[:40] if name)}."
+        return f"There are {len(self.names)} columns, which may be given by position from 1."
 
     def find(self, wanted: str, key: str, name: object) -> int:
         """Give the index of the column that the config names at `key`, by header or position."""
@@ -67,10 +74,10 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[
     The header is the row with most `known` names. Failing that, it is the first full row, unless
     that holds numbers or times.
     """
-    rows = [[cell.strip() for cell in row] for row in rows]
-    hits = [sum(plain(cell) in known for cell in row if not cell[:1].isdigit()) for row in rows]
+    rows = [[text.strip() for text in row] for row in rows]
+    hits = [sum(plain(text) in known for text in row if not text[:1].isdigit()) for row in rows]
     filled = [sum(map(bool, row)) for row in rows]
-    values = [sum(bool(_VALUE.search(cell)) for cell in row) for row in rows]
+    values = [sum(bool(_VALUE.search(text)) for text in row) for row in rows]
     usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
     full = next(i for i, count in enumerate(filled) if count >= usual)
     at = hits.index(max(hits))
@@ -88,4 +95,4 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[
 
 
 def _named(row: Sequence[str]) -> Header:
-    return Header(tuple(" ".join(cell.strip("\ufeff").split()) for cell in row))
+    return Header(tuple(" ".join(text.strip("\ufeff").split()) for text in row))

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from commute.config.model import Cells
 from commute.errors import Doubt, InputError
 from commute.reading.files.whole import label, read_table
+from commute.reading.finder import Finder, known_headers
 from commute.reading.positions import Degrees, check_positions, read_positions
-from commute.reading.records.layout import KNOWN, Finder, Keys
+from commute.reading.records.layout import USUAL, Keys, find_cell
 from commute.reading.values import fill_from, hash_text, to_numbers, to_text
 from commute.support import limits
 
@@ -74,14 +75,11 @@ def _ungrouped(codes: pl.Series) -> pl.Series:
 def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     """Read a cell table. A cell listed at places far apart is left out."""
     name = label(cells.path)
-    given = [*cells.columns.cell, cells.columns.lon, cells.columns.lat]
-    header, frame = read_table(cells.path, {*KNOWN, *filter(None, given)}, limits.LOOKUP_ROWS)
-    finder = Finder(header, name, "records.cells.columns")
-    cell = finder.cell(finder.given("cell", cells.columns.cell))
-    x, y = (
-        to_numbers(frame[finder.need(role, finder.given(role, getattr(cells.columns, role)))[0]])
-        for role in ("lon", "lat")
-    )
+    given = dict(cells.columns)
+    header, frame = read_table(cells.path, known_headers(USUAL, given), limits.LOOKUP_ROWS)
+    finder = Finder(header, name, "records.cells.columns", USUAL, given)
+    cell = find_cell(finder)
+    x, y = (to_numbers(frame[:, finder.need(role)]) for role in ("lon", "lat"))
     check_positions(x, y, datum, name, finder.section)
     lon, lat = read_positions(x, y, datum)
     spelt = _joined([_ungrouped(frame[key]) for key in cell])

@@ -9,7 +9,7 @@ from commute.config.model import Records
 from commute.errors import Doubt, InputError
 from commute.people.windows import HOUR_S
 from commute.reading.records.convert import Batch, Converter, take
-from commute.reading.records.preview import Table
+from commute.reading.records.preview import Preview
 from commute.reading.records.tally import Tally
 from commute.reading.records.time_checks import unreadable_times
 from commute.reading.records.times import NO_TIME
@@ -42,7 +42,7 @@ _REMEDIES = {
 class Input(NamedTuple):
     """A table, and how to read it."""
 
-    table: Table
+    table: Preview
     converter: Converter
 
     def trial(self) -> Batch:

@@ -14,7 +14,7 @@ from commute.reading.positions import Degrees, check_positions
 from commute.reading.records import checks
 from commute.reading.records.checks import Input
 from commute.reading.records.convert import Converter, take
-from commute.reading.records.preview import FILE, Table
+from commute.reading.records.preview import FILE, Preview
 from commute.reading.records.rows import MICRODEGREES
 from commute.reading.records.tally import Tally
 from commute.reading.records.time_checks import unreadable_times
@@ -47,7 +47,7 @@ def is_coarse(lon: Degrees, lat: Degrees) -> bool:
     return len(hundredths) >= checks.ENOUGH_ROWS and np.allclose(hundredths, hundredths.round(), 0)
 
 
-def _check_table(table: Table, converter: Converter) -> None:
+def _check_table(table: Preview, converter: Converter) -> None:
     layout, sample = converter.layout, table.sample
     check_decoded(sample.select(layout.used()), table.name)
     if EXCESS in sample.columns:  # shifted fields say nothing about their columns

@@ -10,8 +10,8 @@ from commute.config.model import Columns
 from commute.errors import InputError
 from commute.reading.files.finding import File, find_files
 from commute.reading.files.headers import Header, plain
-from commute.reading.records.layout import KNOWN, ROLES
-from commute.reading.records.preview import Table, survey_files
+from commute.reading.records.layout import ROLES
+from commute.reading.records.preview import Preview, preview_files
 from commute.reading.records.times import NO_TIME, Clock
 from commute.reading.values import to_numbers, to_text
 
@@ -24,7 +24,7 @@ def _has(header: Header, role: str) -> bool:
     return any(ROLES.get(plain(name)) == role for name in header.names)
 
 
-def needs_cells(table: Table) -> bool:
+def needs_cells(table: Preview) -> bool:
     """Tell whether the records hold cells in place of coordinates."""
     return _has(table.header, "cell") and not _has(table.header, "lon")
 
@@ -51,13 +51,13 @@ def _named_so(path: Path) -> bool:
 
 def _is_cell_table(file: File) -> bool:
     with suppress(InputError):
-        for table in survey_files([file], KNOWN, None):
+        for table in preview_files([file], ROLES, None):
             placed = all(_has(table.header, role) for role in ("cell", "lon", "lat"))
             return placed and not _has(table.header, "time")
     return False
 
 
-def by_content(table: Table) -> Columns:
+def by_content(table: Preview) -> Columns:
     """Guess the columns of a table with no header. Longitude comes first unless it cannot."""
     columns = {str(i + 1): table.sample[str(i)] for i in range(len(table.header.names))}
     time = next((key for key, values in columns.items() if _holds_times(values)), None)

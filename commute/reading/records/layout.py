@@ -7,6 +7,7 @@ import polars as pl
 from commute.config.model import Columns
 from commute.errors import InputError
 from commute.reading.files.headers import Header, plain
+from commute.reading.finder import Finder
 from commute.reading.records.triggers import passive_values
 from commute.reading.values import to_text
 
@@ -34,9 +35,8 @@ _NAMES = {
     "trigger": """trigger triggertype 触发类型 触发方式 | eventtype 事件类型 信令类型
         | event eventcode 事件""",
 }
-NAMES = {role: [rank.split() for rank in names.split("|")] for role, names in _NAMES.items()}
-ROLES = {name: role for role, ranks in NAMES.items() for rank in ranks for name in rank}
-KNOWN = frozenset(ROLES)
+USUAL = {role: names.split("|") for role, names in _NAMES.items()}
+ROLES = {name: role for role, groups in USUAL.items() for name in " ".join(groups).split()}
 
 Keys = tuple[str, ...]
 
@@ -58,49 +58,17 @@ class Layout:
         return sorted({key for keys in vars(self).values() for key in keys}, key=int)
 
 
-@dataclass(frozen=True)
-class Finder:
-    """Finds the columns of one table. `section` is the config key that names them."""
+def _keys(*indexes: int | None) -> Keys:
+    return tuple(str(index) for index in indexes if index is not None)
 
-    header: Header
-    name: object
-    section: str
 
-    def given(self, role: str, names: str | tuple[str, ...] | None) -> Keys:
-        """Find the columns that the config names."""
-        names = (names,) if isinstance(names, str) else names or ()
-        return tuple(str(self.header.find(n, f"{self.section}.{role}", self.name)) for n in names)
-
-    def guess(self, role: str) -> Keys:
-        """Find the one column with a usual name for a role, if any."""
-        for rank in NAMES[role]:
-            found = [i for i, name in enumerate(self.header.names) if plain(name) in rank]
-            if len(found) > 1:
-                which = " and ".join(f"{self.header.names[i]} (column {i + 1})" for i in found)
-                key = {"area": "cell", "date": "time"}.get(role, role)
-                raise InputError(
-                    f"{self.name}: {which} could each be the {role}. Set {self.section}.{key}."
-                )
-            if found:
-                return (str(found[0]),)
-        return ()
-
-    def need(self, role: str, keys: Keys, remedy: str = "") -> Keys:
-        """Guess a column that is not given, and stop if there is none."""
-        if not (keys := keys or self.guess(role)):
-            raise InputError(
-                f"{self.name}: found no {role} column. {self.header.listing()} "
-                f"Set {self.section}.{role}{remedy}."
-            )
-        return keys
-
-    def cell(self, given: Keys) -> Keys:
-        """Find the cell, with its area code in front when that is a column of its own."""
-        if given:
-            return given
-        cell = self.need("cell", ())
-        holds_area = plain(self.header.names[int(cell[0])]) in NAMES["cell"][0] + NAMES["cell"][1]
-        return cell if holds_area else self.guess("area") + cell
+def find_cell(finder: Finder) -> Keys:
+    """Find the cell, with its area code in front when that is a column of its own."""
+    if named := finder.named("cell"):
+        return _keys(*named)
+    cell = finder.need("cell")
+    holds_area = plain(finder.header.names[cell]) in " ".join(USUAL["cell"][:2]).split()
+    return _keys(None if holds_area else finder.find("area", key="cell"), cell)
 
 
 def find_layout(
@@ -113,28 +81,25 @@ def find_layout(
     filtered: bool,
 ) -> Layout:
     """Take the columns that the config names, and guess the rest."""
-    finder = Finder(header, name, "records.columns")
-    given = {role: finder.given(role, names) for role, names in columns}
-    if len(given["time"]) > 2 or len(given["end"]) > 2:
+    finder = Finder(header, name, "records.columns", USUAL, dict(columns))
+    if len(columns.time) > 2 or len(columns.end) > 2:
         raise InputError(
             f"{name}: records.columns.time and end take one column, or a date and a time."
         )
-    user = finder.need("user", given["user"])
-    time = given["time"] or _dated(
-        finder, sample, finder.need("time", finder.guess("time") or finder.guess("date"))
+    user = _keys(finder.need("user"))
+    time = _keys(*finder.named("time")) or _find_time(finder, sample)
+    end = _keys(*finder.named("end")) or tuple(
+        k for k in _keys(finder.find("end")) if k not in time
     )
-    end = given["end"] or tuple(key for key in finder.guess("end") if key not in time)
     if len(end) == 1 and len(time) == 2 and _is_time_of_day(sample[end[0]]):
         end = (time[0], *end)
     if by_cell:
-        place = {"cell": finder.cell(given["cell"])}
+        place = {"cell": find_cell(finder)}
     else:
         remedy = ", or records.cells if the records hold cells"
-        place = {role: finder.need(role, given[role], remedy) for role in ("lon", "lat")}
+        place = {role: _keys(finder.need(role, remedy=remedy)) for role in ("lon", "lat")}
     taken = [*user, *time, *(key for keys in place.values() for key in keys)]
-    trigger = (
-        given["trigger"] or finder.guess("trigger") or _by_words(sample, taken) if filtered else ()
-    )
+    trigger = _keys(finder.find("trigger")) or _by_words(sample, taken) if filtered else ()
     if len({*taken, *trigger}) < len(taken) + len(trigger):
         raise InputError(f"{name}: one column has two roles. Check records.columns.")
     return Layout(user, time, end, trigger=trigger, **place)
@@ -147,9 +112,13 @@ def _is_time_of_day(values: pl.Series) -> bool:
     return text.str.contains(r"^(\d\d?:\d\d|\d{1,6}(\.0)?$)").sum() > len(text) / 2
 
 
-def _dated(finder: Finder, sample: pl.DataFrame, time: Keys) -> Keys:
-    date = finder.guess("date") if _is_time_of_day(sample[time[0]]) else ()
-    return time if date == time else date + time
+def _find_time(finder: Finder, sample: pl.DataFrame) -> Keys:
+    time = _keys(finder.find("time"))
+    if time and not _is_time_of_day(sample[time[0]]):
+        return time
+    if not (time := _keys(finder.find("date", key="time")) + time):
+        raise finder.missing("time")
+    return time
 
 
 def _by_words(sample: pl.DataFrame, taken: list[str]) -> Keys:

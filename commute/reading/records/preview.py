@@ -18,12 +18,12 @@ from commute.reading.files.workbook import read_sheets
 from commute.reading.records.layout import ROLES
 from commute.reading.records.stretches import (
     BATCH_ROWS,
-    FrameRun,
-    ParquetRun,
+    FrameStretch,
+    ParquetStretch,
     RowGroups,
-    Run,
-    TextRun,
+    Stretch,
     TextSpan,
+    TextStretch,
     name_of,
     open_parquet,
 )  # fmt: skip
@@ -42,21 +42,21 @@ Span = TypeVar("Span")
 
 
 @dataclass(frozen=True)
-class Table:
+class Preview:
     """Files with the same columns. `constants` are further columns, from a partition's folders."""
 
     name: str
     header: Header
     sample: pl.DataFrame
-    runs: Sequence[Run]
+    stretches: Sequence[Stretch]
     rows: int  # an estimate, for text
     simulated: bool = False
     constants: dict[str, str] = field(default_factory=dict)
 
 
-def survey_files(
+def preview_files(
     files: Sequence[File], known: Collection[str], encoding: str | None
-) -> list[Table]:
+) -> list[Preview]:
     """Describe the files as tables. Those with no rows are left out."""
     partitions = defaultdict(list)
     for file in files:
@@ -81,7 +81,7 @@ def _may_be_read(key: str, known: Collection[str]) -> bool:
     return plain(key) in known and ROLES.get(plain(key)) in (None, "date", "user", "trigger")
 
 
-def _with_constants(table: Table, partition: dict[str, str]) -> Table:
+def _with_constants(table: Preview, partition: dict[str, str]) -> Preview:
     names = table.header.names
     held = {ROLES.get(plain(name), plain(name)) for name in names}
     new = {key: v for key, v in partition.items() if ROLES.get(plain(key), plain(key)) not in held}
@@ -122,7 +122,7 @@ class _Glimpse:
 
 def _text_tables(
     files: Sequence[File], known: Collection[str], encoding: str | None, share: float
-) -> Iterator[Table]:
+) -> Iterator[Preview]:
     groups: dict[delimited.Dialect, list[_Glimpse]] = defaultdict(list)
     packed = [file for file in files if file.kind == "packed"]
     ratio = expansion(max(packed, key=lambda file: file.size)) if packed else 1
@@ -172,7 +172,7 @@ def _glimpse(
     return _Glimpse(span, sample, rows)
 
 
-def _text_table(dialect: delimited.Dialect, glimpses: list[_Glimpse]) -> Table:
+def _text_table(dialect: delimited.Dialect, glimpses: list[_Glimpse]) -> Preview:
     name = name_of([glimpse.span.file for glimpse in glimpses])
     sample = delimited.parse(b"".join(glimpse.sample for glimpse in glimpses), dialect, name)
     counts = [glimpse.sample.count(b"\n") for glimpse in glimpses]
@@ -180,7 +180,9 @@ def _text_table(dialect: delimited.Dialect, glimpses: list[_Glimpse]) -> Table:
     ranges = [part for glimpse in glimpses for part in _split(glimpse.span)]
     packs = _pack(ranges, lambda span: span.size * (_PACKING if span.file.kind == "packed" else 1))
     rows = round(sum(glimpse.rows for glimpse in glimpses))
-    return Table(name, dialect.header, sample, [TextRun(dialect, pack) for pack in packs], rows)
+    return Preview(
+        name, dialect.header, sample, [TextStretch(dialect, pack) for pack in packs], rows
+    )
 
 
 def _labelled(sample: pl.DataFrame, files: list[str], counts: list[int]) -> pl.DataFrame:
@@ -194,10 +196,10 @@ def _split(span: TextSpan) -> list[TextSpan]:
     return [replace(span, start=start, size=end - start) for start, end in pairwise(edges)]
 
 
-def _parquet_tables(files: Sequence[File], share: float) -> Iterator[Table]:
+def _parquet_tables(files: Sequence[File], share: float) -> Iterator[Preview]:
     groups = defaultdict(list)
     for file in files:
-        spans, sample, simulated = _survey_parquet(file, share)
+        spans, sample, simulated = _preview_parquet(file, share)
         if spans:
             groups[tuple(sample.schema.items()), simulated].append((spans, sample, file))
     for (schema, simulated), members in groups.items():
@@ -205,12 +207,14 @@ def _parquet_tables(files: Sequence[File], share: float) -> Iterator[Table]:
         spans = [span for member in members for span in member[0]]
         sample = by_index(pl.concat([member[1] for member in members], rechunk=True))
         sample = _labelled(sample, [str(m[2]) for m in members], [m[1].height for m in members])
-        runs = [ParquetRun(names, pack) for pack in _pack(spans, lambda s: s.rows * _ROW_BYTES)]
+        stretches = [
+            ParquetStretch(names, pack) for pack in _pack(spans, lambda s: s.rows * _ROW_BYTES)
+        ]
         name, rows = name_of([span.file for span in spans]), sum(span.rows for span in spans)
-        yield Table(name, Header(names), sample, runs, rows, simulated)
+        yield Preview(name, Header(names), sample, stretches, rows, simulated)
 
 
-def _survey_parquet(file: File, share: float) -> tuple[list[RowGroups], pl.DataFrame, bool]:
+def _preview_parquet(file: File, share: float) -> tuple[list[RowGroups], pl.DataFrame, bool]:
     with reading(file), open_parquet(file) as stored:
         meta = stored.metadata
         if len(set(stored.schema_arrow.names)) < len(stored.schema_arrow.names):
@@ -235,7 +239,7 @@ def _spread(frame: Any) -> Any:
     return frame if step == 1 else getattr(frame, "iloc", frame)[::step]
 
 
-def _sheet_tables(file: File, known: Collection[str]) -> Iterator[Table]:
+def _sheet_tables(file: File, known: Collection[str]) -> Iterator[Preview]:
     """Records that overflow one sheet go on in the next, under the same columns."""
     sheets = read_sheets(file, known)
     for header, frame in sheets:
@@ -245,7 +249,7 @@ def _sheet_tables(file: File, known: Collection[str]) -> Iterator[Table]:
             yield _frame_table(frame, sheets[0][0], str(file))
 
 
-def survey_frame(frame: Any) -> list[Table]:
+def preview_frame(frame: Any) -> list[Preview]:
     """Describe a pandas or Polars frame as a table."""
     frame = flat(frame)
     placed = any(ROLES.get(plain(str(name))) == "lon" for name in frame.columns)
@@ -256,9 +260,9 @@ def survey_frame(frame: Any) -> list[Table]:
     return [_frame_table(frame, header, label(frame))] if len(frame) else []
 
 
-def _frame_table(frame: Any, header: Header, name: str) -> Table:
+def _frame_table(frame: Any, header: Header, name: str) -> Preview:
     rows = getattr(frame, "iloc", frame)
     parts = [rows[start : start + BATCH_ROWS] for start in range(0, len(frame), BATCH_ROWS)]
-    runs = [FrameRun(part, name, len(part) * _ROW_BYTES) for part in parts]
+    stretches = [FrameStretch(part, name, len(part) * _ROW_BYTES) for part in parts]
     sample = by_index(_spread(frame)).with_columns(pl.lit(name).alias(FILE))
-    return Table(name, header, sample, runs, len(frame))
+    return Preview(name, header, sample, stretches, len(frame))

@@ -6,18 +6,17 @@ from pathlib import Path
 
 from commute.config.model import Records, is_frame
 from commute.errors import Doubt, InputError
-from commute.geo.datum import in_mainland_china
 from commute.people.windows import WORK, Window
 from commute.reading.files.finding import close_archives, find_files
-from commute.reading.files.headers import plain
-from commute.reading.positions import Degrees
+from commute.reading.finder import known_headers
+from commute.reading.positions import Degrees, missing_datum, needs_datum
 from commute.reading.records import checks
 from commute.reading.records.cells import CellTable, read_cells
 from commute.reading.records.convert import Batch, Converter, take
 from commute.reading.records.early_checks import check_samples, is_coarse
-from commute.reading.records.layout import KNOWN, Layout, find_layout
-from commute.reading.records.preview import Table, add_constants, survey_files, survey_frame
-from commute.reading.records.stretches import Run
+from commute.reading.records.layout import USUAL, Layout, find_layout
+from commute.reading.records.preview import Preview, add_constants, preview_files, preview_frame
+from commute.reading.records.stretches import Stretch
 from commute.reading.records.tally import Tally
 from commute.reading.records.time_checks import settle_clock, zone_in_name
 from commute.reading.records.times import Clock
@@ -30,20 +29,20 @@ __all__ = ["Batch", "Piece", "Source", "Tally", "open_records"]
 class Piece:
     """A stretch of the records that one worker reads alone. It can be pickled."""
 
-    run: Run
+    stretch: Stretch
     converter: Converter
     constants: dict[str, str]
 
     @property
     def size(self) -> int:
         """The stored bytes, to measure progress by."""
-        return self.run.size
+        return self.stretch.size
 
     def batches(self) -> Iterator[Batch]:
         """Read the piece, a bounded number of rows at a time."""
         layout = self.converter.layout
         columns = [key for key in layout.used() if key not in self.constants]
-        for chunk in self.run.chunks(columns, layout.lon + layout.lat):
+        for chunk in self.stretch.chunks(columns, layout.lon + layout.lat):
             frame = add_constants(chunk.frame, self.constants)
             yield from self.converter.convert(frame, chunk.name, chunk.size)
 
@@ -71,7 +70,7 @@ def open_records(
     records: Records, timezone: str, *, keep_ids: bool, datum_required: bool, work: Window = WORK
 ) -> Source:
     """Check the first rows of every file, so that a mistake shows before the long pass."""
-    tables = survey(records)
+    tables = preview_records(records)
     cells, doubts = (
         read_cells(records.cells, records.datum or "wgs84") if records.cells else (None, [])
     )
@@ -82,18 +81,16 @@ def open_records(
         for table in tables
     ]
     lon, lat = check_samples(inputs, records)
-    if not records.datum and len(lon) and in_mainland_china(lon, lat).mean() > 0.5:
+    if not records.datum and needs_datum(lon, lat):
         if datum_required:
-            raise InputError(
-                f"{tables[0].name}: the records lie in mainland China, where nothing in a file "
-                "tells GCJ-02 from WGS-84, about 500 m away. Ask the supplier, and set "
-                "records.datum to wgs84, gcj02 or bd09."
-            )
+            raise missing_datum(tables[0].name, "records.datum")
         doubts.append(checks.ASSUMED_DATUM)
     if is_coarse(lon, lat):
         doubts.append(checks.COARSE_POSITIONS)
     return Source(
-        pieces=[Piece(run, c, table.constants) for table, c in inputs for run in table.runs],
+        pieces=[
+            Piece(stretch, c, table.constants) for table, c in inputs for stretch in table.stretches
+        ],
         estimated_rows=sum(each.estimated_rows() for each in inputs),
         simulated=any(table.simulated for table in tables),
         positions=(lon, lat),
@@ -104,19 +101,16 @@ def open_records(
     )
 
 
-def survey(records: Records) -> list[Table]:
+def preview_records(records: Records) -> list[Preview]:
     """Find the records' files and sample them."""
     if is_frame(records.path):
-        tables, name = survey_frame(records.path), "the DataFrame"
+        tables, name = preview_frame(records.path), "the DataFrame"
     else:
-        given = [
-            (names,) if isinstance(names, str) else names or () for _, names in records.columns
-        ]
-        known = KNOWN | {plain(name) for names in given for name in names}
+        known = known_headers(USUAL, dict(records.columns))
         cells = records.cells.path if records.cells else None
         files = find_files(records.path, but=cells if isinstance(cells, Path) else None)
         try:
-            tables = survey_files(files, known, records.encoding)
+            tables = preview_files(files, known, records.encoding)
         finally:
             close_archives()
         name = ", ".join(map(str, records.path[:3]))
@@ -126,7 +120,7 @@ def survey(records: Records) -> list[Table]:
 
 
 def make_converter(
-    table: Table,
+    table: Preview,
     records: Records,
     timezone: str,
     cells: CellTable | None,
@@ -146,7 +140,7 @@ def make_converter(
     return Converter(table.header, layout, clock, records.passive, cells, datum, work, keep_ids)
 
 
-def make_clock(table: Table, layout: Layout, records: Records, timezone: str) -> Clock:
+def make_clock(table: Preview, layout: Layout, records: Records, timezone: str) -> Clock:
     """Settle how one table's times are read."""
     zone = records.timezone or zone_in_name(table.header.names[int(layout.time[-1])]) or timezone
     clock = Clock(timezone, zone, records.time_format)

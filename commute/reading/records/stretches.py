@@ -24,7 +24,7 @@ class Chunk:
     size: int
 
 
-class Run(Protocol):
+class Stretch(Protocol):
     @property
     def size(self) -> int: ...
 
@@ -70,7 +70,7 @@ class TextSpan:
 
 
 @dataclass(frozen=True)
-class TextRun:
+class TextStretch:
     """Spans of one dialect. Small ones are parsed together, since each call has a fixed cost."""
 
     dialect: delimited.Dialect
@@ -126,7 +126,7 @@ class RowGroups:
 
 
 @dataclass(frozen=True)
-class ParquetRun:
+class ParquetStretch:
     """Row groups of files with one schema, whose columns are `names`."""
 
     names: tuple[str, ...]
@@ -165,7 +165,7 @@ def open_parquet(file: File) -> Any:
 
 
 @dataclass(frozen=True)
-class FrameRun:
+class FrameStretch:
     """A slice of a pandas or Polars frame, or of a sheet."""
 
     frame: Any

@@ -8,12 +8,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from commute.reading.files.finding import find_files
-from commute.reading.records import preview as survey
+from commute.reading.records import preview
 from commute.reading.records import stretches as runs
 
 
 def test_parquet_in_many_pieces(bench, monkeypatch):
-    monkeypatch.setattr(survey, "_PIECE_BYTES", 1000)
+    monkeypatch.setattr(preview, "_PIECE_BYTES", 1000)
     monkeypatch.setattr(runs, "BATCH_ROWS", 4)
     path = bench.folder / "d[1].parquet"
     bench.clean.write_parquet(path, row_group_size=7)
@@ -56,7 +56,7 @@ def test_a_cut_off_or_corrupt_parquet_file(bench):
 
 
 def test_frames(bench, monkeypatch):
-    monkeypatch.setattr(survey, "BATCH_ROWS", 40)
+    monkeypatch.setattr(preview, "BATCH_ROWS", 40)
     frame = bench.clean.to_pandas()
     points = gpd.points_from_xy(frame["lon"], frame["lat"])
     for form in (
@@ -93,11 +93,11 @@ def test_any_split_into_files_of_any_form(bench, seed):
 def test_the_estimate_of_rows_is_close(bench, pack):
     frame = bench.clean.sample(30_000, with_replacement=True, seed=1)
     paths = [bench.write(pack(bench.text(frame).encode()), f"{i}.csv") for i in range(3)]
-    tables = survey.survey_files(find_files(paths), {"lon", "lat"}, None)
+    tables = preview.preview_files(find_files(paths), {"lon", "lat"}, None)
     assert tables[0].rows == pytest.approx(90_000, rel=0.05)
 
 
 def test_a_sample_reaches_beyond_the_first_person(bench):
     frame = bench.clean.sample(30_000, with_replacement=True, seed=1).sort("user_id")
-    tables = survey.survey_files(find_files([bench.write(frame)]), {"lon", "lat"}, None)
+    tables = preview.preview_files(find_files([bench.write(frame)]), {"lon", "lat"}, None)
     assert tables[0].sample["0"].n_unique() == 3
