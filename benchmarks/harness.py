@@ -21,7 +21,7 @@ from typing import ParamSpec, TypeVar
 
 import psutil
 
-from commute.support.stopping import stoppable
+from commute.cli.signals import stoppable
 
 P = ParamSpec("P")
 T = TypeVar("T")

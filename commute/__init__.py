@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from commute.errors import InputError as InputError
     from commute.people.windows import split_windows as split_windows
     from commute.pipeline import analyse as analyse
-    from commute.stages import locate_people as locate_people
-    from commute.stages import read_records as read_records
+    from commute.pipeline import locate_people as locate_people
+    from commute.pipeline import read_records as read_records
     from commute.study import Study as Study
 
 __version__ = "0.1.0"
@@ -28,8 +28,8 @@ _MODULES = {
     "Study": "study",
     "analyse": "pipeline",
     "load_config": "config.load",
-    "locate_people": "stages",
-    "read_records": "stages",
+    "locate_people": "pipeline",
+    "read_records": "pipeline",
     "split_windows": "people.windows",
 }
 __all__ = list(_MODULES)

@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from commute.support.stopping import stoppable
-
 if TYPE_CHECKING:
     import folium
     import geopandas as gpd
@@ -70,8 +68,7 @@ class Study:
         from commute.outputs.files import write_study
 
         target = Path(folder or self.output).expanduser()
-        with stoppable():
-            return write_study(self.published, target, self.tiles, self.inputs)
+        return write_study(self.published, target, self.tiles, self.inputs)
 
     def __repr__(self) -> str:
         simulated = " (simulated data)" if self.summary["simulated"] else ""

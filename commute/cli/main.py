@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NoReturn
 
 import commute
+from commute.cli.signals import stoppable
 from commute.errors import InputError
-from commute.support.stopping import stoppable
 
 _INTERRUPTED = 130
 
@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     arguments = vars(_parser().parse_args(argv))
     try:
-        with stoppable(ctrl_c=True):
+        with stoppable():
             from commute.cli import commands
 
             getattr(commands, arguments.pop("command"))(**arguments)
@@ -65,7 +65,9 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--output", type=Path, metavar="DIR", help="write here, not to the config's")
     run.add_argument("--sample", type=_share, default=1, metavar="1%", help="try a share of people")
     run.add_argument("--scratch", type=Path, metavar="DIR", help="keep temporary files here")
-    run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    run.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler"
+    )
 
     init = command("init", "look at records and districts, and write a config for them")
     init.add_argument("records", nargs="+", type=Path, metavar="RECORDS")

@@ -3,7 +3,7 @@
 The folder may be the user's own, so it cannot be swapped whole. Inside it, `.commute/` holds a
 digest of each file that we wrote. New files are staged there. Then every old file moves out,
 before any new one moves in, so the folder never holds files of two runs. A journal lets a swap
-that was cut short be undone.
+that was cut short be undone. Each command has its own record, so they can share a folder.
 """
 
 import hashlib
@@ -22,60 +22,73 @@ from commute.outputs.names import CENTRES, DISTRICTS, FLOWS, LAYERS, PAGES, PEOP
 from commute.support.stopping import stop_if_asked, uninterrupted
 
 LOCK_WAIT_S = 60
+_SETTING = {"run": " with output (or --output)", "simulate": ""}
 
 
 class FolderInUseError(InputError):
     """Something that is not ours to replace is in the way. Another folder would do."""
 
 
-def check_folder(folder: Path, *, people: bool = False, inputs: Iterable[Path] = ()) -> None:
-    """Refuse, before the long work, a folder that the results could not be written to."""
-    output = _Output(Path(folder), inputs)
-    with _explained(output.folder):
-        nearest = next(p for p in (output.folder, *output.folder.parents) if os.path.lexists(p))
-        tempfile.TemporaryFile(dir=nearest).close()
-        if output.state.exists():
-            with output.locked():
-                output.refuse_foreign(_names(people), output.ours())
-        elif nearest == output.folder:
-            output.refuse_foreign(_names(people), {})
+def check_folder(
+    folder: Path, *, people: bool = False, inputs: Iterable[Path] = (), further: Iterable[str] = ()
+) -> None:
+    """Refuse, before the long work, a folder that a study could not be written to.
 
-
-def _names(people: bool) -> list[str]:
-    return [*PAGES, DISTRICTS, FLOWS, CENTRES, LAYERS, SUMMARY, *[PEOPLE] * people]
+    `further` names the files that only some studies have.
+    """
+    names = [*PAGES, DISTRICTS, FLOWS, CENTRES, LAYERS, SUMMARY, *[PEOPLE] * people, *further]
+    Output(folder, "run", inputs).check(names)
 
 
 def replace_outputs(
-    folder: Path, files: dict[str, bytes], inputs: Iterable[Path] = ()
+    folder: Path, files: dict[str, bytes], inputs: Iterable[Path] = (), command: str = "run"
 ) -> list[Path]:
-    """Put `files` in the folder and remove our earlier ones, or else leave it as it was.
-
-    `files` holds a summary, whose arrival completes the swap.
-    """
-    output = _Output(folder, inputs)
-    with _explained(folder):
-        output.state.mkdir(parents=True, exist_ok=True)
-        with output.locked(), uninterrupted():
-            try:
-                output.stage(files)
-                stop_if_asked()
-                output.swap(files)
-            finally:
-                try:
-                    output.settle()
-                finally:  # again, should a caller's Ctrl-C have cut it short
-                    output.settle()
+    """Put `files` in the folder and remove the command's earlier ones, or else change nothing."""
+    with Output(folder, command, inputs).replacing() as draft:
+        for name, content in files.items():
+            _write(draft / name, content, mode=0o600 if name == PEOPLE else 0o666)
     return [folder / name for name in files]
 
 
-class _Output:
-    """An output folder, and our records of it."""
+class Output:
+    """A folder, and our record of what one command wrote there. `inputs` are left alone."""
 
-    def __init__(self, folder: Path, inputs: Iterable[Path]) -> None:
-        self.folder, self.state = folder, folder / STATE
+    def __init__(self, folder: Path, command: str, inputs: Iterable[Path] = ()) -> None:
+        self.folder = Path(folder)
+        self.state = self.folder / STATE / ("" if command == "run" else command)
+        self.remedy = "choose another folder" + _SETTING.get(command, " with --output")
         self.inputs = [path for path in map(Path, inputs) if path.exists()]
         self.new, self.old = self.state / "new", self.state / "old"
         self.manifest, self.journal = self.state / "written.json", self.state / "journal.json"
+
+    def check(self, names: Iterable[str]) -> None:
+        """Refuse the folder if these files could not be written to it."""
+        with self.explained():
+            nearest = next(p for p in (self.folder, *self.folder.parents) if os.path.lexists(p))
+            tempfile.TemporaryFile(dir=nearest).close()
+            if self.state.exists():
+                with self.locked():
+                    self.refuse_foreign(names, self.ours())
+            elif nearest == self.folder:
+                self.refuse_foreign(names, {})
+
+    @contextmanager
+    def replacing(self) -> Iterator[Path]:
+        """Give an empty folder. What the block writes there then replaces our earlier files."""
+        with self.explained():
+            self.state.mkdir(parents=True, exist_ok=True)
+            with self.locked():
+                try:
+                    self.new.mkdir()
+                    yield self.new
+                    stop_if_asked()
+                    with uninterrupted():
+                        self.swap()
+                finally:
+                    try:
+                        self.settle()
+                    finally:  # again, should a caller's Ctrl-C have cut it short
+                        self.settle()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -93,47 +106,53 @@ class _Output:
         return any(map((self.folder / name).samefile, self.inputs))
 
     def refuse_foreign(self, names: Iterable[str], ours: dict[str, str]) -> None:
-        for name in names:
-            path = self.folder / name
-            if os.path.lexists(path.parent) and not path.parent.is_dir():
-                path, problem = path.parent, "is not a folder"
-            elif name not in ours and os.path.lexists(path):
+        known = set(map(Path, ours))  # which ignore case on Windows
+        for name in map(Path, names):
+            path, above = self.folder / name, (self.folder / each for each in name.parents)
+            if blocker := next((p for p in above if os.path.lexists(p) and not p.is_dir()), None):
+                path, problem = blocker, "is not a folder"
+            elif name not in known and os.path.lexists(path):
                 problem = "was not written by commute, or has been changed since"
-            elif name in ours and self.is_input(name):
+            elif name in known and self.is_input(str(name)):
                 problem = "is an input of this study"
             else:
                 continue
             raise FolderInUseError(
-                f"{path} {problem}, so it will not be replaced. Move or rename it, or choose "
-                "another folder with output (or --output)."
+                f"{path} {problem}, so it will not be replaced. Move or rename it, or "
+                f"{self.remedy}."
             )
 
-    def stage(self, files: dict[str, bytes]) -> None:
-        for name, content in files.items():
-            _write(self.new / name, content, mode=0o600 if name == PEOPLE else 0o666)
-
-    def swap(self, files: dict[str, bytes]) -> None:
-        """The summary leaves first and arrives last, so a folder that has one is complete."""
+    def swap(self) -> None:
+        """A summary leaves first and arrives last, so a folder that has one is complete."""
+        staged = (path for path in self.new.rglob("*") if path.is_file())
+        digests = {path.relative_to(self.new).as_posix(): _digest(path) for path in staged}
         ours = self.ours()
-        self.refuse_foreign(files, ours)
+        self.refuse_foreign(digests, ours)
         kept = {name: sha for name, sha in ours.items() if self.is_input(name)}
-        digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         draft = self.new / self.journal.name
-        _write(draft, json.dumps(kept | digests, indent=0).encode())
+        _write(draft, json.dumps(kept | digests, indent=0, sort_keys=True).encode())
         draft.replace(self.journal)
         for name in _summary_last(ours.keys() - kept)[::-1]:
             _move(self.folder / name, self.old / name)
-        for name in _summary_last(files):
+        for name in _summary_last(digests):
             _move(self.new / name, self.folder / name)
 
+    @uninterrupted()
     def settle(self) -> None:
         """Record a swap that finished, undo one that did not, and clear the staged files."""
         if self.journal.exists():
-            if (self.new / SUMMARY).exists():
+            names = _read_digests(self.journal)
+            folders = {
+                p for n in names | _read_digests(self.manifest) for p in Path(n).parents[:-1]
+            }
+            if any((self.new / name).exists() for name in names):
                 self.undo()
                 self.journal.unlink()
             else:
                 self.journal.replace(self.manifest)
+            for folder in sorted(folders, reverse=True):
+                with suppress(OSError):  # it is not empty
+                    (self.folder / folder).rmdir()
         for staged in (self.new, self.old):
             with suppress(FileNotFoundError):
                 shutil.rmtree(staged)
@@ -149,24 +168,23 @@ class _Output:
             if (self.old / name).exists() and not os.path.lexists(self.folder / name):
                 _move(self.old / name, self.folder / name)
 
-
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except filelock.Timeout:
-        raise FolderInUseError(
-            f"Another run has been writing to {folder} for over {LOCK_WAIT_S} s. Wait for it, or "
-            "choose another folder with output (or --output)."
-        ) from None
-    except OSError as error:
-        # Windows refuses to move a file that Excel or a GIS has open.
-        kind = FolderInUseError if isinstance(error, PermissionError) else InputError
-        raise kind(
-            f"Cannot write to {folder}: {error.strerror or error}. Earlier results there are "
-            "unchanged. Free some space, close any program that has its files open, or choose "
-            "another folder with output (or --output)."
-        ) from None
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except filelock.Timeout:
+            raise FolderInUseError(
+                f"Another run has been writing to {self.folder} for over {LOCK_WAIT_S} s. Wait "
+                f"for it, or {self.remedy}."
+            ) from None
+        except OSError as error:
+            # Windows refuses to move a file that Excel or a GIS has open.
+            kind = FolderInUseError if isinstance(error, PermissionError) else InputError
+            raise kind(
+                f"Cannot write to {self.folder}: {error.strerror or error}. Earlier results there "
+                "are unchanged. Free some space, close any program that has its files open, or "
+                f"{self.remedy}."
+            ) from None
 
 
 def _summary_last(names: Iterable[str]) -> list[str]:
@@ -179,7 +197,7 @@ def _read_digests(path: Path) -> dict[str, str]:
         digests = dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return {}
-    return {n: sha for n, sha in digests.items() if not Path(n).anchor and ".." not in n}
+    return {n: digests[n] for n in digests if not Path(n).anchor and ".." not in Path(n).parts}
 
 
 def _digest(path: Path) -> str | None:

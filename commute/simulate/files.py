@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -14,19 +12,18 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from commute.errors import InputError
+from commute.outputs.folder import Output
 from commute.simulate import city
 from commute.simulate.people import make_people
 from commute.simulate.records import in_time_order, in_user_order
 from commute.support import limits
 from commute.support.progress import Progress, silent
-from commute.support.stopping import stop_if_asked, stoppable, uninterrupted
 
 MAX_PEOPLE = 20_000_000
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
 _BYTES_A_PERSON_DAY = {"csv": 2200, "parquet": 140}
 _BYTES_A_PERSON = 80
-_LEDGER = ".simulated.json"  # the size and time of each file that we wrote
 _LICENCE = city.OUTLINES.with_suffix(".LICENSE")
 _BESIDE_RECORDS = ("truth.csv", "census.csv", city.OUTLINES.name, _LICENCE.name, "config.yaml")
 _CONFIG = """\
@@ -58,29 +55,16 @@ def simulate(
     _check_sizes(people=people, days=days, seed=seed)
     folder, records = Path(folder), f"records.{form}"
     order, write = (in_time_order, _write_csv) if form == "csv" else (in_user_order, _write_parquet)
-    names = (records, *_BESIDE_RECORDS)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _check_ours(folder, names)
+    output = Output(folder, "simulate")
+    output.check([records, *_BESIDE_RECORDS])
+    with output.replacing() as draft:
         _check_space(folder, people * (days * _BYTES_A_PERSON_DAY[form] + _BYTES_A_PERSON))
-        with (
-            stoppable(),
-            tempfile.TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary,
-        ):
-            draft = Path(temporary)
-            truth = make_people(people, seed)
-            write(order(truth, days, seed, progress), draft / records)
-            pl.from_pandas(truth).write_csv(draft / "truth.csv")
-            _write_city(draft)
-            config = _CONFIG.format(people=people, days=days, seed=seed, records=records)
-            (draft / "config.yaml").write_text(config, encoding="utf-8")
-            stop_if_asked()
-            _move_in(draft, folder, names)
-    except OSError as error:
-        raise InputError(
-            f"{folder}: cannot write the simulation ({error.strerror or error}). "
-            "Choose another folder."
-        ) from None
+        truth = make_people(people, seed)
+        write(order(truth, days, seed, progress), draft / records)
+        pl.from_pandas(truth).write_csv(draft / "truth.csv")
+        _write_city(draft)
+        config = _CONFIG.format(people=people, days=days, seed=seed, records=records)
+        (draft / "config.yaml").write_text(config, encoding="utf-8")
     return folder / "config.yaml"
 
 
@@ -127,34 +111,3 @@ def _write_city(folder: Path) -> None:
     pl.DataFrame(census).write_csv(folder / "census.csv", include_bom=True)
     for source in (city.OUTLINES, _LICENCE):
         shutil.copyfile(source, folder / source.name)
-
-
-def _stamp(path: Path) -> list[int]:
-    status = path.lstat()
-    return [status.st_size, status.st_mtime_ns]
-
-
-def _check_ours(folder: Path, names: Iterable[str]) -> list[Path]:
-    """List the unchanged files of an earlier simulation. Refuse if any other is in the way."""
-    try:
-        ledger = dict(json.loads((folder / _LEDGER).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        ledger, names = {}, [*names, _LEDGER]
-    present = {path.name: path for path in folder.iterdir()}
-    ours = [path for name, path in present.items() if ledger.get(name) == _stamp(path)]
-    for path in (folder / name for name in names):
-        if (path.exists() or path.is_symlink()) and path not in ours:
-            raise InputError(
-                f"{path}: the simulator did not write this file, or it has changed since. "
-                "Move it, or choose another folder."
-            )
-    return ours
-
-
-@uninterrupted()
-def _move_in(draft: Path, folder: Path, names: tuple[str, ...]) -> None:
-    for path in _check_ours(folder, names):
-        path.unlink()
-    (draft / _LEDGER).write_text(json.dumps({name: _stamp(draft / name) for name in names}))
-    for name in (_LEDGER, *names):
-        (draft / name).replace(folder / name)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.errors import InputError
-from commute.stream.spill import RECORD, Run
+from commute.stream.spill import RECORD, Segment
 from commute.support import limits
 
 BUCKET_ROWS = (600_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
@@ -42,11 +42,11 @@ class Bucket:
         return records
 
 
-def plan_buckets(runs: list[Run]) -> list[Bucket]:
+def plan_buckets(segments: list[Segment]) -> list[Bucket]:
     """Join neighbouring slots into buckets of about equal size, in rising order of user."""
-    ends = np.zeros(len(runs[0].offsets), np.int64)
-    for run in runs:
-        ends += run.offsets
+    ends = np.zeros(len(segments[0].offsets), np.int64)
+    for segment in segments:
+        ends += segment.offsets
     sizes = np.diff(ends)
     if sizes.max() > limits.DEVICE_RECORDS + 2 * np.median(sizes):
         raise InputError(
@@ -55,7 +55,10 @@ def plan_buckets(runs: list[Run]) -> list[Bucket]:
         )
     target = np.clip(ends[-1] // _ENOUGH_BUCKETS, *BUCKET_ROWS)
     edges = np.unique([*np.searchsorted(ends, np.arange(0, ends[-1], target)), len(sizes)])
-    cuts = np.stack([run.offsets[edges] for run in runs], axis=1).astype(np.int64)
-    paths, first = [run.path for run in runs], np.array([run.first for run in runs])
+    cuts = np.stack([segment.offsets[edges] for segment in segments], axis=1).astype(np.int64)
+    paths, first = (
+        [segment.path for segment in segments],
+        np.array([segment.first for segment in segments]),
+    )
     spans = zip(cuts[:-1], np.diff(cuts, axis=0), strict=True)
     return [Bucket(paths, first + start, counts) for start, counts in spans if counts.any()]

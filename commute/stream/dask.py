@@ -1,4 +1,4 @@
-"""Connect to a Dask cluster, and check that its workers can take part."""
+"""Connect to a Dask scheduler, and check that its workers can take part."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -49,7 +49,7 @@ def connect(address: str, scratch: Path) -> Iterator[Workers]:
             raise
         except (distributed.KilledWorker, CancelledError, ConnectionError) as error:
             raise InputError(
-                f"The cluster at {address} lost its scheduler, or several workers in a row "
+                f"Dask at {address} lost its scheduler, or several workers in a row "
                 f"({type(error).__name__}). Check its logs and its memory, then run again."
             ) from None
 

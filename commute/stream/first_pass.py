@@ -9,7 +9,7 @@ from commute.config.model import Period
 from commute.errors import InputError
 from commute.reading.records.source import Source
 from commute.stream.scratch import scratch_folder
-from commute.stream.spill import RECORD, Spill, SpillPlan, run_rows, slot_bits, spill_piece
+from commute.stream.spill import RECORD, Spill, SpillPlan, segment_rows, slot_bits, spill_piece
 from commute.stream.workers import Workers, start_workers
 from commute.support.progress import Progress
 
@@ -20,6 +20,7 @@ class FirstPass:
 
     source: Source
     workers: Workers
+    period: Period
     share: float
     finish: Callable[[], Spill]
 
@@ -40,7 +41,7 @@ def start_first_pass(
         start_workers(scheduler, folder) as workers,
     ):
         advance = progress("Reading records", sum(piece.size for piece in source.pieces))
-        plan = SpillPlan(folder, slot_bits(rows), run_rows(rows), period, share)
+        plan = SpillPlan(folder, slot_bits(rows), segment_rows(rows), period, share)
         spills = workers.map(spill_piece, source.pieces, plan, workers.watch(advance))
 
         def finish() -> Spill:
@@ -53,11 +54,11 @@ def start_first_pass(
             _check_something_left(total)
             return total
 
-        yield FirstPass(source, workers, share, finish)
+        yield FirstPass(source, workers, period, share, finish)
 
 
 def _check_something_left(spill: Spill) -> None:
-    if spill.runs:
+    if spill.segments:
         return
     if spill.filtered["not_sampled"]:
         raise InputError("--sample leaves nobody. Take a larger share.")

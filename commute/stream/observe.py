@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
-from commute.config.model import Config
+from commute.config.model import CalendarSettings, Period, Windows
 from commute.errors import Doubt, InputError
 from commute.people.anchors.find import warm_up
 from commute.people.anchors.settle import settle
@@ -16,34 +17,46 @@ from commute.quality.dates import name_days, span_of
 from commute.quality.rhythm import check_rhythm, check_shifts
 from commute.quality.rotation import check_ids_last
 from commute.quality.summary import describe_records
+from commute.reading.records.rows import MICRODEGREES
 from commute.stream.buckets import Bucket, plan_buckets
 from commute.stream.first_pass import FirstPass
 from commute.stream.reduce import Reduced, reduce_bucket
 from commute.stream.spill import Ids
 from commute.stream.survey import Survey, survey
+from commute.stream.tracks import make_tracks
 from commute.support.progress import Progress
 
 
-def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observed:
-    """Finish the pass, and turn its buckets into people."""
-    working_days(0, 1, config.timezone, config.calendar)  # an unknown country shows now
+def observe(
+    first_pass: FirstPass,
+    *,
+    timezone: str,
+    holidays: CalendarSettings,
+    windows: Windows,
+    daily: bool,
+    progress: Progress,
+) -> Observed:
+    """Finish the pass, and turn its buckets into people, with their `daily` anchors if asked."""
+    working_days(0, 1, timezone, holidays)  # an unknown country shows now
     if first_pass.workers.local:
         warm_up()
     spill = first_pass.finish()
     days, date_doubts = span_of(spill.rows_by_day)
-    buckets = plan_buckets(spill.runs)
+    buckets = plan_buckets(spill.segments)
     [surveyed] = first_pass.workers.map(survey, [buckets], days)
     if first_pass.source.naive_times:
-        check_rhythm(surveyed.trips_by_hour, config.timezone)
-    calendar, calendar_doubts = _calendar(surveyed, days, config)
+        check_rhythm(surveyed.trips_by_hour, timezone)
+    calendar, calendar_doubts = _calendar(
+        surveyed, days, first_pass.period, timezone, holidays, windows
+    )
 
-    reduced = _reduce(first_pass, buckets, calendar, config, progress)
+    reduced = _reduce(first_pass, buckets, calendar, windows, daily, progress)
     check_ids_last(reduced.counts, calendar.held, days)
     people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
     if first_pass.source.naive_times:
-        check_shifts(people["status"], config.timezone)
+        check_shifts(people["status"], timezone)
     dropped = Counter(spill.tally.dropped) + spill.filtered + reduced.dropped
-    work, sleep = config.windows.work, config.windows.sleep
+    work, sleep = windows.work, windows.sleep
     doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts
     return Observed(
         people,
@@ -56,9 +69,38 @@ def observe(first_pass: FirstPass, config: Config, progress: Progress) -> Observ
     )
 
 
-def _calendar(surveyed: Survey, days: range, config: Config) -> tuple[Calendar, list[Doubt]]:
-    working, doubts = working_days(days.start, len(days), config.timezone, config.calendar)
-    excluded = [day_number(date) for date in config.period.exclude]
+def collect_records(first_pass: FirstPass) -> pd.DataFrame:
+    """Finish the pass, and load its records: `user` (a number), `time`, `lon` and `lat`."""
+    spill = first_pass.finish()
+    days, _ = span_of(spill.rows_by_day)
+    records = pd.concat(
+        first_pass.workers.map(_records_of, plan_buckets(spill.segments), days), ignore_index=True
+    )
+    return records.assign(user=pd.factorize(records["user"])[0])
+
+
+def _records_of(bucket: Bucket, days: range) -> pd.DataFrame:
+    tracks = make_tracks(bucket.read(), days).tracks
+    return pd.DataFrame(
+        {
+            "user": np.repeat(tracks.user, np.diff(tracks.starts)),
+            "time": tracks.seconds.astype("datetime64[s]"),
+            "lon": tracks.lon / MICRODEGREES,
+            "lat": tracks.lat / MICRODEGREES,
+        }
+    )
+
+
+def _calendar(
+    surveyed: Survey,
+    days: range,
+    period: Period,
+    timezone: str,
+    holidays: CalendarSettings,
+    windows: Windows,
+) -> tuple[Calendar, list[Doubt]]:
+    working, doubts = working_days(days.start, len(days), timezone, holidays)
+    excluded = [day_number(date) for date in period.exclude]
     covered, gaps = coverage(surveyed.people_by_hour, working, days, excluded)
     held = [day for day, hours in zip(days, covered, strict=True) if hours.any()]
     if not held:
@@ -69,7 +111,7 @@ def _calendar(surveyed: Survey, days: range, config: Config) -> tuple[Calendar, 
             "only weekends and public holidays there. To study them as working days, set "
             f"calendar: {{workdays: [{', '.join(str(date_of(day)) for day in held[:10])}]}}"
         )
-    if (date := config.windows.peak_date) and day_number(date) not in held:
+    if (date := windows.peak_date) and day_number(date) not in held:
         raise InputError(
             f"windows.peak_date is {date}, which has no records. Choose from {name_days(held)}."
         )
@@ -80,12 +122,12 @@ def _reduce(
     first_pass: FirstPass,
     buckets: list[Bucket],
     calendar: Calendar,
-    config: Config,
+    windows: Windows,
+    daily: bool,
     progress: Progress,
 ) -> Reduced:
     advance = progress("Finding homes and workplaces", sum(bucket.size for bucket in buckets))
-    daily = config.method == "paper"
-    parts = first_pass.workers.map(reduce_bucket, buckets, calendar, config.windows, daily)
+    parts = first_pass.workers.map(reduce_bucket, buckets, calendar, windows, daily)
     total = next(parts)
     advance(buckets[0].size)
     for bucket, part in zip(buckets[1:], parts, strict=True):

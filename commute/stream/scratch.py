@@ -7,27 +7,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from commute.errors import InputError
-from commute.support.stopping import stoppable
 
 
 @contextmanager
 def scratch_folder(parent: Path | None, needed_bytes: int) -> Iterator[Path]:
     """Make a folder that its owner alone can read, after checking that the spill will fit."""
     parent = (parent or Path(tempfile.gettempdir())).expanduser().resolve()
-    with stoppable():
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        _check_space(parent, needed_bytes)
+        folder = Path(tempfile.mkdtemp(prefix="commute-", dir=parent))
+    except OSError as error:
+        raise unusable(parent, error) from None
+    try:
+        yield folder
+    finally:
         try:
-            parent.mkdir(parents=True, exist_ok=True)
-            _check_space(parent, needed_bytes)
-            folder = Path(tempfile.mkdtemp(prefix="commute-", dir=parent))
-        except OSError as error:
-            raise unusable(parent, error) from None
-        try:
-            yield folder
-        finally:
-            try:
-                shutil.rmtree(folder, ignore_errors=True)
-            finally:  # again, should a second Ctrl-C or a late worker have got in between
-                shutil.rmtree(folder, ignore_errors=True)
+            shutil.rmtree(folder, ignore_errors=True)
+        finally:  # again, should a second Ctrl-C or a late worker have got in between
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def unusable(parent: Path, error: OSError) -> InputError:

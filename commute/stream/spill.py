@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # `lat2` is twice the latitude, plus 1 for a filler row.
 RECORD = np.dtype([("user", "u8"), ("seconds", "u4"), ("lon", "i4"), ("lat2", "i4")])
-RUN_ROWS = (200_000, 4_000_000)  # sorted and written at a time
+SEGMENT_ROWS = (200_000, 4_000_000)  # sorted and written at a time
 _SLOT_ROWS = 250_000
 _SAMPLE_STEPS = 1 << 32
 
@@ -37,14 +37,14 @@ class SpillPlan:
 
     folder: Path
     slot_bits: int
-    run_rows: int
+    segment_rows: int
     period: Period
     share: float
 
 
 @dataclass(frozen=True)
-class Run:
-    """A stretch of a spill file: slot `i` holds its records `first + offsets[i : i + 2]`."""
+class Segment:
+    """A part of a spill file: slot `i` holds its records `first + offsets[i : i + 2]`."""
 
     path: str
     first: int
@@ -70,7 +70,7 @@ class Ids:
 class Spill:
     """What was written, and what was counted on the way. Spills of pieces add up."""
 
-    runs: list[Run] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     filtered: Counter[str] = field(default_factory=Counter)
     rows_by_day: Counter[int] = field(default_factory=Counter)
@@ -78,7 +78,7 @@ class Spill:
     doubts: list[Doubt] = field(default_factory=list)
 
     def add(self, other: Spill) -> None:
-        self.runs += other.runs
+        self.segments += other.segments
         self.tally += other.tally
         self.filtered += other.filtered
         self.rows_by_day += other.rows_by_day
@@ -90,9 +90,9 @@ def slot_bits(estimated_rows: float) -> int:
     return min(max(int(estimated_rows / _SLOT_ROWS).bit_length(), 8), 14)
 
 
-def run_rows(estimated_rows: float) -> int:
-    """Short runs suit the CPU's cache, but every bucket is read from every run."""
-    return int(np.clip(50 * estimated_rows**0.5, *RUN_ROWS))
+def segment_rows(estimated_rows: float) -> int:
+    """Short segments suit the CPU's cache, but every bucket is read from every segment."""
+    return int(np.clip(50 * estimated_rows**0.5, *SEGMENT_ROWS))
 
 
 def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | None) -> Spill:
@@ -107,11 +107,11 @@ def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | 
         if batch.ids is not None:
             spill.ids.add(batch.ids)
         waiting.append(_select(batch.rows, plan, spill))
-        if sum(map(len, waiting)) >= plan.run_rows:
-            _write_run(waiting, plan, spill.runs)
+        if sum(map(len, waiting)) >= plan.segment_rows:
+            _write_segment(waiting, plan, spill.segments)
         if advance:
             advance(batch.size)
-    _write_run(waiting, plan, spill.runs)
+    _write_segment(waiting, plan, spill.segments)
     return spill
 
 
@@ -148,7 +148,9 @@ def _in_period(days: NDArray[np.uint32], period: Period) -> NDArray[np.bool_]:
     return inside
 
 
-def _write_run(waiting: list[NDArray[np.void]], plan: SpillPlan, runs: list[Run]) -> None:
+def _write_segment(
+    waiting: list[NDArray[np.void]], plan: SpillPlan, segments: list[Segment]
+) -> None:
     if not sum(map(len, waiting)):
         return
     # Joined as bytes, because NumPy would copy records field by field.
@@ -158,8 +160,8 @@ def _write_run(waiting: list[NDArray[np.void]], plan: SpillPlan, runs: list[Run]
     offsets = np.zeros((1 << plan.slot_bits) + 1, np.uint32)
     offsets[1:] = np.bincount(slots, minlength=1 << plan.slot_bits).cumsum()
     try:
-        if runs:
-            path, first = runs[-1].path, runs[-1].first + int(runs[-1].offsets[-1])
+        if segments:
+            path, first = segments[-1].path, segments[-1].first + int(segments[-1].offsets[-1])
         else:
             (descriptor, path), first = tempfile.mkstemp(".spill", dir=plan.folder), 0
             os.close(descriptor)
@@ -168,4 +170,4 @@ def _write_run(waiting: list[NDArray[np.void]], plan: SpillPlan, runs: list[Run]
             file.write(records.take(slots.argsort(kind="stable")).view(np.uint8).data)
     except OSError as error:
         raise unusable(plan.folder.parent, error) from None
-    runs.append(Run(path, first, offsets))
+    segments.append(Segment(path, first, offsets))

@@ -1,4 +1,4 @@
-"""Run tasks on this process's threads, or on a Dask cluster."""
+"""Run tasks on this process's threads, or on Dask's workers."""
 
 import threading
 from collections import deque
@@ -63,7 +63,7 @@ class Workers:
 
 
 def start_workers(scheduler: str | None, scratch: Path) -> AbstractContextManager[Workers]:
-    """Give the workers of the cluster at `scheduler`, or else threads."""
+    """Give the workers of Dask's `scheduler`, or else threads."""
     if scheduler is None:
         return _threads()
     from commute.stream.dask import connect

@@ -105,6 +105,28 @@ def test_the_record_cannot_reach_outside_the_folder(output):
     assert neighbour.exists()
 
 
+def test_folders_that_we_empty_are_removed(output):
+    levels = {f"levels/{name}/od.csv": b"" for name in ("a..b", "grid", "streets")}
+    replace_outputs(output, FIRST | levels)
+    (output / "levels" / "grid" / "mine.txt").write_bytes(b"mine")
+    replace_outputs(output, FIRST)
+    assert [path.name for path in (output / "levels").rglob("*")] == ["grid", "mine.txt"]
+
+
+def test_another_command_replaces_only_its_own_files_and_needs_no_summary(output, monkeypatch):
+    replace_outputs(output, {"study.xlsx": b"1", "figures/a.png": b"1"}, command="export")
+    second = {"study.xlsx": b"2", "report.docx": b"2"}
+    replace_outputs(output, second, command="export")
+    assert visible(output) == FIRST | second
+    move = writing._move
+    monkeypatch.setattr(
+        writing, "_move", lambda a, b: 1 / 0 if a.match("new/study.xlsx") else move(a, b)
+    )
+    with pytest.raises(ZeroDivisionError):
+        replace_outputs(output, dict.fromkeys(second, b"3"), command="export")
+    assert visible(output) == FIRST | second
+
+
 def test_checking_makes_nothing(tmp_path):
     check_folder(tmp_path / "a" / "b")
     check_folder(tmp_path)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from commute.people.windows import Window
+from commute.people.windows import Window, split_windows
 from commute.reading.records.rows import MICRODEGREES, Tracks
 
 
@@ -15,13 +15,14 @@ def daily_anchors(tracks: Tracks, work: Window, sleep: Window) -> pd.DataFrame:
     one seen first wins. The columns are `user`, `side`, `lon`, `lat` and `days`.
     """
     user = np.repeat(tracks.user, np.diff(tracks.starts))
-    records = pl.DataFrame({"user": user, "lon": tracks.lon, "lat": tracks.lat})
+    time = tracks.seconds.astype("datetime64[s]")
+    records = pd.DataFrame({"user": user, "time": time, "lon": tracks.lon, "lat": tracks.lat})
+    tables = split_windows(records, work, sleep)
 
-    def modes(side: str, window: Window) -> pl.LazyFrame:
+    def modes(side: str, table: pd.DataFrame) -> pl.LazyFrame:
         return (
-            records.lazy()
-            .with_columns(day=window.day(tracks.seconds))
-            .filter(pl.Series(window.holds(tracks.seconds)))
+            pl.from_pandas(table.drop(columns="time"))
+            .lazy()
             .group_by("user", "day", "lon", "lat", maintain_order=True)
             .len()
             .group_by("user", "day")
@@ -31,7 +32,7 @@ def daily_anchors(tracks: Tracks, work: Window, sleep: Window) -> pd.DataFrame:
             .select("user", pl.lit(side).alias("side"), "lon", "lat", "days")
         )
 
-    both = pl.concat([modes("home", sleep), modes("work", work)])
+    both = pl.concat([modes("home", tables.sleep), modes("work", tables.work)])
     table = both.sort("user", "side", "lon", "lat").collect()
     frame = pd.DataFrame({name: table[name].to_numpy() for name in table.columns})
     return frame.assign(lon=frame["lon"] / MICRODEGREES, lat=frame["lat"] / MICRODEGREES)

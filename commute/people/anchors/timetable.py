@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from commute.people.calendar import Calendar
-from commute.people.windows import DAY_S, HOUR_S, Window
+from commute.people.windows import DAY_S, HOUR_S, Window, split_windows
 
 MINUTE_S = 60
 
@@ -49,10 +50,10 @@ class Timetable:
         """Lay the windows over the calendar. A day has the date on which its work begins."""
         wake_s = work.start_s - (work.start_s - sleep.start_s - sleep.length_s) % DAY_S
         clock_s = wake_s + np.arange(0, DAY_S, MINUTE_S)
-        at_work, asleep = work.holds(clock_s), sleep.holds(clock_s)
-        rest_day = np.where(asleep, Part.REST_NIGHT, Part.REST_DAY)
-        working_day = np.select([at_work, asleep], [Part.WORK, Part.NIGHT], Part.BETWEEN)
-        part = np.array([rest_day, working_day], np.uint8)
+        day = split_windows(pd.DataFrame({"time": clock_s.astype("datetime64[s]")}), work, sleep)
+        part = np.repeat(np.array([[Part.REST_DAY], [Part.BETWEEN]], np.uint8), len(clock_s), 1)
+        part[:, day.sleep.index] = [[Part.REST_NIGHT], [Part.NIGHT]]
+        part[1, day.work.index] = Part.WORK
         working = np.pad(calendar.working, 1, mode="edge").astype(np.uint8)
 
         # A day's minutes fall in the 72 clock hours from the date before it to the date after.

@@ -9,11 +9,12 @@ import pytest
 
 import commute
 from commute.cli.main import main
+from commute.cli.signals import stoppable
 from commute.outputs import files as writing
 from commute.outputs import folder
 from commute.simulate.files import simulate
 from commute.stream.workers import start_workers
-from commute.support.stopping import stop_if_asked, stoppable
+from commute.support.stopping import stop_if_asked
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -69,7 +70,7 @@ def test_a_signal_is_obeyed_quietly_wherever_it_lands(land, number, kind, argume
     reported = []
     monkeypatch.setattr(sys, "unraisablehook", reported.append)
     monkeypatch.setattr(sys, "excepthook", lambda *error: reported.append(error))
-    with pytest.raises(kind) as ending, stoppable(ctrl_c=True), stoppable():
+    with pytest.raises(kind) as ending, stoppable():
         land(number)
     assert (ending.type, ending.value.args) == (kind, arguments)
     assert not reported
@@ -77,7 +78,7 @@ def test_a_signal_is_obeyed_quietly_wherever_it_lands(land, number, kind, argume
 
 def test_nothing_of_a_stopped_block_outlasts_it():
     hook = sys.unraisablehook
-    with pytest.raises(SystemExit), stoppable(ctrl_c=True):
+    with pytest.raises(SystemExit), stoppable():
         dropped()
     with stoppable():
         stop_if_asked()
@@ -89,17 +90,17 @@ def test_nothing_of_a_stopped_block_outlasts_it():
 def test_the_callers_own_handler_stays_in_charge():
     heard = []
     signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))
-    with stoppable(ctrl_c=True):
+    with stoppable():
         signal.raise_signal(signal.SIGINT)
     assert heard == [signal.SIGINT]
 
 
-def test_the_api_leaves_ctrl_c_with_polars(town, monkeypatch):
+def test_the_api_sets_no_handler(town, monkeypatch):
     """Setting any handler from Python would displace the one that Polars sets in native code."""
     touched, real = set(), signal.signal
     monkeypatch.setattr(signal, "signal", lambda n, handler: touched.add(n) or real(n, handler))
     commute.analyse(town.config()).write(town.folder / "output")
-    assert touched <= {signal.SIGTERM, signal.SIGHUP}
+    assert not touched
 
 
 @pytest.mark.parametrize("step", ["shutil.rmtree", "commute.outputs.folder._move"])
@@ -144,7 +145,7 @@ def test_a_dropped_signal_ends_a_study_in_that_stage(town, tmp_path, stage):
             dropped()
         return lambda amount: None
 
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit), stoppable():
         commute.analyse(town.config(), scratch=tmp_path / "scratch", progress=progress)
     assert begun[-1].startswith(stage)
     assert not list((tmp_path / "scratch").iterdir())
@@ -168,7 +169,7 @@ def test_a_signal_dropped_while_writing_keeps_the_earlier_results(
 def test_a_dropped_signal_keeps_the_earlier_simulation(tmp_path, form):
     simulate(tmp_path, people=5, days=2, seed=1)
     earlier = contents(tmp_path)
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit), stoppable():
         simulate(
             tmp_path, people=9, days=2, seed=9, form=form, progress=lambda *_: lambda _: dropped()
         )
