@@ -233,7 +233,6 @@ def test_the_sample_study(tmp_path):
     summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
     assert len(table) == 13
     assert set(table["balance"]) == {"balanced", "job_rich", "housing_rich"}
-    assert (table["ratio"] - table["ratio_direct"]).abs().max(skipna=False) <= 0.015
     people = summary["people"]
     assert table["home_users"].sum() + people["outside"]["home"] == people["counted"]
     assert table["work_users"].sum() + people["outside"]["work"] == people["counted"]

@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from commute.indicators.flows import count_by_zone
-from commute.indicators.ratio import ratio
 from commute.support.arrays import Floats
 
 EQUATOR_RADIUS_KM = 6378.137  # of WGS-84
@@ -37,38 +35,6 @@ def straight_km(
     """
     gap = earth_xyz_km(home_lon, home_lat) - earth_xyz_km(work_lon, work_lat)
     return np.asarray(np.round(np.linalg.norm(gap, axis=1) / STEP_KM) * STEP_KM)
-
-
-def mean_km(km: ArrayLike, zone: ArrayLike, n_zones: int) -> Floats:
-    """Give each zone's sum of distances / number of distances.
-
-    >>> mean_km([1, 2, 9, np.nan], [0, 0, 0, 1], 2).tolist()
-    [4.0, nan]
-    """
-    km, zone = np.asarray(km, np.float64), np.asarray(zone, np.int64)
-    total = np.bincount(zone + 1, np.nan_to_num(km), n_zones + 1)[1:]
-    return ratio(total, count_by_zone(zone[~np.isnan(km)], n_zones))
-
-
-def median_km(km: ArrayLike, zone: ArrayLike, n_zones: int) -> Floats:
-    """Give each zone's middle distance, or the mean of the middle two.
-
-    >>> median_km([1, 2, 9, 4, 6], [0, 0, 0, 1, 1], 2).tolist()
-    [2.0, 5.0]
-    """
-    medians = pd.Series(np.asarray(km, np.float64)).groupby(np.asarray(zone)).median()
-    return np.asarray(medians.reindex(range(n_zones)), np.float64)
-
-
-def share_within_5km(km: ArrayLike, zone: ArrayLike, n_zones: int) -> Floats:
-    """Give each zone's number of distances of at most 5 km / number of distances.
-
-    >>> share_within_5km([1, 5, 5.1, 9], [0, 0, 0, 0], 1).tolist()
-    [0.5]
-    """
-    km, zone = np.asarray(km, np.float64), np.asarray(zone, np.int64)
-    near, known = (count_by_zone(zone[which], n_zones) for which in (km <= NEAR_KM, km >= 0))
-    return ratio(near, known)
 
 
 def distance_bands(km: ArrayLike) -> pd.DataFrame:

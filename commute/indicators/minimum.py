@@ -1,6 +1,6 @@
 """The shortest commuting that the city's homes and jobs allow, and the excess over it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,15 +9,14 @@ from commute.geo.projection import Projection
 from commute.geo.zones import cell_numbers
 from commute.indicators.distance import earth_xyz_km
 from commute.indicators.ratio import ratio
-from commute.indicators.simplex import least_cost
 from commute.support.arrays import Floats, Ints
 
 MOST_POSITIONS = 1500
+_MOST_PIVOTS = 10**9
 GRID_SIZES_M = np.unique(np.round(1.02 ** np.arange(850)))  # from 1 m to half the earth
 
 
-@dataclass(frozen=True)
-class Minimum:
+class Minimum(NamedTuple):
     """The least mean distance, and the size of the cells if it was solved on a grid."""
 
     km: float
@@ -87,4 +86,7 @@ def _least_total_km(xyz: Floats, surplus: Ints) -> float:
     if not spare.any():
         return 0.0
     km = np.sqrt(sum(np.subtract.outer(axis[spare], axis[short]) ** 2 for axis in xyz.T))
-    return least_cost(surplus[spare], -surplus[short], km)
+    import ot  # takes a third of a second, which a study with no distances is spared
+
+    supply, demand = surplus[spare].astype(float), -surplus[short].astype(float)
+    return float(ot.emd2(supply, demand, km, numItermax=_MOST_PIVOTS))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from commute.geo.repeats import without_repeats
 from commute.geo.zones import Zones
-from commute.indicators.distance import straight_km
+from commute.indicators.distance import NEAR_KM, straight_km
 from commute.people.table import ANCHOR_COLUMNS, COMMUTING, COUNTED
 from commute.support.arrays import Floats, Ints
 
@@ -21,6 +21,7 @@ def place_people(people: pd.DataFrame, zones: Zones) -> pd.DataFrame:
     home_xy, home_zone = _place(anchors[0], anchors[1], zones)
     work_xy, work_zone = _place(anchors[2], anchors[3], zones)
     work_xy[~commutes], work_zone[~commutes] = home_xy[~commutes], home_zone[~commutes]
+    km = straight_km(*anchors)
     return counted.assign(
         home_x=home_xy[:, 0],
         home_y=home_xy[:, 1],
@@ -29,7 +30,11 @@ def place_people(people: pd.DataFrame, zones: Zones) -> pd.DataFrame:
         home_zone=home_zone,
         work_zone=work_zone,
         commutes=commutes,
-        km=straight_km(*anchors),
+        km=km,
+        within_5km=np.where(np.isnan(km), np.nan, km <= NEAR_KM),
+        count=1.0,
+        weight=1.0,
+        key=0,
     )
 
 

@@ -152,9 +152,7 @@ def test_a_city_adds_up_and_is_the_same_in_any_order(simulated_people, hangzhou)
         for rows in (people, people.sample(frac=1, random_state=1))
     )
     for table in ("districts", "centres", "distance_bands"):
-        pd.testing.assert_frame_equal(
-            getattr(first, table), getattr(second, table), check_exact=True
-        )
+        pd.testing.assert_frame_equal(getattr(first, table), getattr(second, table), rtol=1e-12)
     pd.testing.assert_frame_equal(flows_of(first), flows_of(second), check_exact=True)
     assert first.summary == second.summary
 

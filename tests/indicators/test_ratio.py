@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from commute.indicators.flows import Counts
 from commute.indicators.placing import place_people
 from commute.indicators.ratio import balance, ratio, ratio_interval
 
@@ -47,7 +46,7 @@ def test_intervals_cover_the_citys_ratios(simulated_people, hangzhou, size, comm
     covered = []
     for seed in range(200):
         rows = np.random.default_rng(seed).integers(0, len(people), size)
-        sample = Counts.of(home[rows], work[rows], 13)
-        low, high = ratio_interval(sample.work, sample.home, sample.crossing)
+        lives, works = (side[rows, None] == np.arange(13) for side in (home, work))
+        low, high = ratio_interval(works.sum(0), lives.sum(0), (lives != works).sum(0))
         covered.append((low <= truth) & (truth <= high))
     assert 0.93 <= np.mean(covered) <= 0.97

@@ -1,0 +1,159 @@
+"""The one piece of code that gives the indicators of any sets of people."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from commute.columns import COLUMNS, EXPANDED, Column, Columns, Kind, Who
+from commute.indicators.ratio import ratio
+from commute.indicators.sets import Sets
+from commute.support.arrays import Floats, Ints
+
+_OF_COUNTS = (Kind.COUNT, Kind.EXPANDED)
+_OF_VALUES = (Kind.MEAN, Kind.SHARE, Kind.QUANTILE)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One exact figure of each set, with the people on whom it rests."""
+
+    value: Floats
+    count: Floats
+    key: Ints  # the sum of their privacy keys
+    spread: Floats  # the standard error: over √count for a mean, and times √count for a total
+
+    def __getitem__(self, sets: Any) -> Figure:
+        return Figure(self.value[sets], self.count[sets], self.key[sets], self.spread[sets])
+
+    def with_value(self, value: Any) -> Figure:
+        """Give another figure of the same people."""
+        return replace(self, value=np.asarray(value, np.float64).reshape(self.count.shape))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A private table. The privacy step publishes those of its `columns` that can be made."""
+
+    columns: Columns
+    labels: Mapping[str, Any]
+    figures: dict[str, Figure]
+
+
+@dataclass(frozen=True)
+class Members:
+    """Some rows of the table of people, each in one of `size` sets."""
+
+    people: pd.DataFrame
+    size: int
+    row: Ints
+    number: Ints
+
+    def column(self, name: str) -> Floats:
+        """Give a column of the table of people, for these rows."""
+        return np.asarray(self.people[name].to_numpy()[self.row], np.float64)
+
+    def total(self, values: Floats) -> Floats:
+        """Add up a value of each member, set by set."""
+        return np.bincount(self.number, values, self.size).astype(np.float64)
+
+    @cached_property
+    def count(self) -> Figure:
+        """The people in the data."""
+        count, key = (self.total(self.column(name)) for name in ("count", "key"))
+        return Figure(count, count, key.astype(np.int64), np.ones(self.size))
+
+    @cached_property
+    def expanded(self) -> Figure:
+        """The people whom they stand for."""
+        spread = np.sqrt(ratio(self.total(self._squares), self.count.value))
+        return replace(self.count, value=self.total(self._weight), spread=spread)
+
+    def mean(self, values: Floats) -> Figure:
+        """Give the sum of weight × value over the sum of weights."""
+        weight = self.expanded.value
+        mean = ratio(self.total(self._weight * values), weight)
+        squares = self.total(self._squares * (values - mean[self.number]) ** 2)
+        count = self.count.value
+        spread = ratio(np.sqrt(squares * ratio(count**2, count - 1)), weight)
+        return replace(self.count, value=mean, spread=spread)
+
+    def quantile(self, values: Floats, share: float) -> Figure:
+        """Give the value that has this share of the weight at or below it.
+
+        Where the share falls just between two values, it is their mean, as for a median.
+        """
+        if not len(values):
+            return self.count.with_value(np.full(self.size, np.nan))
+        order = values.argsort()
+        order = order[
+            self.number[order].astype(np.min_scalar_type(self.size)).argsort(kind="stable")
+        ]
+        below, weight = self._weight[order].cumsum(), self.expanded.value
+        wanted, slack = weight.cumsum() - (1 - share) * weight, 1e-11 * below[-1]
+        ends = np.searchsorted(below, [wanted - slack, wanted + slack]).clip(max=len(below) - 1)
+        return self.count.with_value(np.where(weight > 0, values[order[ends]].mean(axis=0), np.nan))
+
+    @cached_property
+    def _weight(self) -> Floats:
+        return self.column("weight")
+
+    @cached_property
+    def _squares(self) -> Floats:
+        """The sum of the squared weights of each row's people."""
+        return self._weight**2 / self.column("count")
+
+
+def figures_of(
+    people: pd.DataFrame, sets: Sets, columns: Columns, *, weighted: bool
+) -> dict[str, Figure]:
+    """Measure the counts, means, shares and quantiles that these columns show or are made from.
+
+    >>> people = pd.DataFrame({"km": [1, 4, np.nan], "count": 1, "weight": [2, 1, 5], "key": 7})
+    >>> columns = (COLUMNS["mean_km"],)
+    >>> figures = figures_of(people, Sets.of(1, np.arange(3), 0), columns, weighted=True)
+    >>> figures["mean_km"].value.tolist(), figures["mean_km"].count.tolist()
+    ([2.0], [2.0])
+    """
+    by_who: dict[Who, list[Column]] = {}
+    for column in dict.fromkeys(_with_sources(columns)):
+        is_count = column.kind == Kind.COUNT or (column.kind == Kind.EXPANDED and weighted)
+        if is_count or (column.kind in _OF_VALUES and column.value in people):
+            by_who.setdefault(column.who, []).append(column)
+    figures = {}
+    for who, theirs in by_who.items():
+        figures |= _measure(Members(people, sets.size, *sets.members(who)), theirs)
+    return figures
+
+
+def _measure(everybody: Members, columns: list[Column]) -> dict[str, Figure]:
+    figures, members, had = {}, everybody, np.ones(len(everybody.row), bool)
+    for column in columns:
+        if column.value is None:
+            figures[column.name] = (
+                everybody.count if column.kind == Kind.COUNT else everybody.expanded
+            )
+            continue
+        values = everybody.column(column.value)
+        known = ~np.isnan(values)
+        if (known != had).any():  # most values are known for the same people
+            members = replace(everybody, row=everybody.row[known], number=everybody.number[known])
+            had = known
+        figures[column.name] = (
+            members.quantile(values[known], column.quantile)
+            if column.kind == Kind.QUANTILE
+            else members.mean(values[known])
+        )
+    return figures
+
+
+def _with_sources(columns: Iterable[Column]) -> Iterator[Column]:
+    for column in columns:
+        yield column
+        names = (*column.of, *(EXPANDED + name for name in column.of if column.kind == Kind.PART))
+        yield from _with_sources(COLUMNS[name] for name in names)
