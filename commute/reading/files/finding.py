@@ -2,7 +2,6 @@
 
 import glob
 import io
-import lzma
 import os
 import re
 import zipfile
@@ -11,9 +10,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from lzma import LZMAError
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal
 from urllib.parse import unquote
+
+from xopen import xopen
 
 from commute.errors import InputError
 from commute.outputs.names import STATE
@@ -21,7 +23,7 @@ from commute.support import limits
 
 Kind = Literal["text", "packed", "parquet", "workbook"]
 
-_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz"}
+_CODECS = {b"\x1f\x8b": "gz", b"\x28\xb5\x2f\xfd": "zst", b"\xfd7zXZ": "xz"}
 _CODECS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
 _UNREAD = (
     b"Rar!",
@@ -40,8 +42,14 @@ _NOT_TABLES = re.compile(
     re.IGNORECASE,
 )
 _READ_ERRORS = (
-    OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError,
-)  # fmt: skip
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    LZMAError,
+)
 _FREE_BYTES = 64 << 20  # any archive may expand this far
 
 
@@ -191,7 +199,12 @@ class Unpacked(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count: int = self._content.readinto(buffer)
+        try:
+            count: int = self._content.readinto(buffer)
+        except OSError:
+            raise
+        except Exception:  # each codec has an error class of its own
+            raise damaged(self._file) from None
         self._expanded += count
         _check_expansion(self._file, self._expanded, self.consumed())
         return count
@@ -225,13 +238,9 @@ def unpacked(file: File) -> Iterator[Unpacked]:
             if file.member
             else file.path.open("rb")
         )
-        content, codec = stored, _codec(stored.peek(16))
-        if codec == "xz":
-            content = stack.enter_context(lzma.open(stored))
-        elif codec:
-            import pyarrow as pa  # its streams release the GIL, and notice a cut-off zst
-
-            content = stack.enter_context(pa.CompressedInputStream(stored, codec))
+        content = stored
+        if codec := _codec(stored.peek(16)):  # xopen would believe the file's name
+            content = stack.enter_context(xopen(stored, "rb", threads=0, format=codec))
         yield Unpacked(file, content, stored)
 
 
