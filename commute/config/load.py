@@ -147,6 +147,8 @@ def _suggest_key(parts: list[str]) -> str:
 
 
 def _keys_under(section: list[str]) -> list[str]:
+    if section[:1] == ["levels"]:  # every level has the keys of the districts
+        section = ["districts"]
     return [key[-1] for key in _keys(Config) if key[:-1] == section]
 
 

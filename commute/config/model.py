@@ -26,6 +26,8 @@ from pydantic import (
 
 from commute.people.windows import DAY_S, PEAK, SLEEP, WORK, Window
 
+_TAKEN_NAMES = r"districts|areas|city|core|centres|con|prn|aux|nul|com\d|lpt\d"
+
 
 def nearest(word: str, choices: list[str]) -> str:
     """Suggest the valid word that a mistyped one most resembles, as the end of a message."""
@@ -146,6 +148,7 @@ class Columns(Section):
     user: str | None = None
     time: Names = ()
     end: Names = ()
+    duration: str | None = None
     lon: str | None = None
     lat: str | None = None
     cell: Names = ()
@@ -183,6 +186,9 @@ class AnchorColumns(Section):
     home_lat: str | None = None
     work_lon: str | None = None
     work_lat: str | None = None
+    count: str | None = None
+    weight: str | None = None
+    minutes: str | None = None
 
 
 class Anchors(Section):
@@ -208,6 +214,49 @@ class Districts(Section):
     def _one_kind(self) -> Self:
         if (self.path is None) == (self.grid_m is None):
             raise ValueError("give either path or grid_m")
+        return self
+
+
+class StationColumns(Section):
+    lon: str | None = None
+    lat: str | None = None
+    name: str | None = None
+    line: str | None = None
+    planned: str | None = None
+
+
+class Stations(Section):
+    path: Table
+    datum: Datum | None = None
+    columns: StationColumns = Field(default_factory=StationColumns)
+
+
+class Roads(Section):
+    """A network to measure along, or else a factor on the straight line."""
+
+    path: Table | None = None
+    datum: Datum | None = None
+    layer: str | None = None
+    detour: float | None = Field(default=None, ge=1, le=5)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.path is None) == (self.detour is None):
+            raise ValueError("give either path or detour")
+        return self
+
+
+class Cost(Section):
+    """The prices of a commute. None is built in."""
+
+    per_km: float = Field(default=0, ge=0, allow_inf_nan=False)
+    per_hour: float = Field(default=0, ge=0, allow_inf_nan=False)
+    currency: str = ""
+
+    @model_validator(mode="after")
+    def _some_price(self) -> Self:
+        if not (self.per_km or self.per_hour):
+            raise ValueError("give per_km, per_hour or both")
         return self
 
 
@@ -282,7 +331,13 @@ class Config(Section):
     records: Records | None = None
     anchors: Anchors | None = None
     districts: Districts | None = None
+    levels: dict[str, Districts] = Field(default_factory=dict)
+    areas: Districts | None = None
+    core: Names = ()
     census: Census | None = None
+    stations: Stations | None = None
+    roads: Roads | None = None
+    cost: Cost | None = None
     period: Period = Field(default_factory=Period)
     calendar: CalendarSettings = Field(default_factory=CalendarSettings)
     windows: Windows = Field(default_factory=Windows)
@@ -293,6 +348,7 @@ class Config(Section):
     language: Literal["en", "zh"] = "en"
     tiles: Tiles | None = None
     simulated: bool = False
+    keep: Annotated[Path | None, PlainValidator(_path)] = Field(default=None, exclude=True)
     output: Annotated[Path, PlainValidator(_path)] = Field(
         default=Path("output"), validate_default=True, exclude=True
     )
@@ -300,7 +356,7 @@ class Config(Section):
     @property
     def side_files(self) -> tuple[Path, ...]:
         """The inputs that may be outputs of an earlier run, and must then be left alone."""
-        sections = (self.anchors, self.districts, self.census)
+        sections = (self.anchors, self.districts, self.areas, self.census, *self.levels.values())
         return tuple(each.path for each in sections if each and isinstance(each.path, Path))
 
     @field_validator("balance")
@@ -310,13 +366,35 @@ class Config(Section):
             raise ValueError("expected a lower and a higher limit above 0, such as [0.8, 1.2]")
         return limits
 
+    @field_validator("levels")
+    @classmethod
+    def _folder_names(cls, levels: dict[str, Districts]) -> dict[str, Districts]:
+        """A level's name becomes that of a folder, also on Windows."""
+        names = [name.casefold() for name in levels]
+        for name in levels:
+            if not re.fullmatch(r"\w[\w-]{0,39}", name):
+                raise ValueError(
+                    f'name a level with up to 40 letters, digits, _ or -, not "{name}"'
+                )
+            if re.fullmatch(_TAKEN_NAMES, name.casefold()) or names.count(name.casefold()) > 1:
+                raise ValueError(f'the name "{name}" is taken. Choose another for this level')
+        return levels
+
+    @field_validator("areas")
+    @classmethod
+    def _drawn(cls, areas: Districts | None) -> Districts | None:
+        if areas and areas.path is None:
+            raise ValueError("give a path. A grid belongs under levels")
+        return areas
+
     @model_validator(mode="after")
     def _one_input(self) -> Self:
         if (self.records is None) == (self.anchors is None):
             raise ValueError("give either records or anchors (a table of homes and workplaces)")
         if self.anchors and self.method == "paper":
             raise ValueError("method: paper needs records, since it works on daily anchors")
-        if self.census and (self.districts is None or self.districts.path is None):
+        drawn = [z for z in (self.districts, *self.levels.values()) if z and z.path is not None]
+        if self.census and not drawn:
             raise ValueError(
                 "census needs districts.path, since it gives each district's residents"
             )

@@ -31,14 +31,29 @@ COMMUTING = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.INBOUND, Status.OUTBOUN
 COUNTED = (*COMMUTING, Status.NO_WORKPLACE)
 EXCLUDED = (Status.VISITOR, Status.STATIONARY_DEVICE, Status.TOO_LITTLE_DATA)
 
-# A table of people has one row a person: `status`, a categorical over the values above in their
-# order, and these WGS-84 degrees. Work is NaN with no workplace away from home, an anchor that
-# was never seen is NaN, and so are both for the excluded.
+# A row of a table of people is a person, or a group of like people. It has `status`, a categorical
+# over the values above in their order, and these WGS-84 degrees. Work is NaN with no workplace away
+# from home, an anchor that was never seen is NaN, and so are both for the excluded.
+#
+# `key` is the row's privacy key. A source may add `count` (the people observed, otherwise 1),
+# `weight` (all the people whom the row stands for, otherwise its count), and `has_distance`, which
+# is false where the positions do not show the commute's length. Further columns travel through.
 ANCHOR_COLUMNS = ("home_lon", "home_lat", "work_lon", "work_lat")
+
+KEYS = 4096  # privacy keys run from 0 to one below this
 
 # The side of a flow that lies in no district, and the pool of flows too small to show.
 OUTSIDE = "outside"
 OTHER = "other"
+
+
+def keys_of(hashes: NDArray[np.uint64]) -> NDArray[np.uint16]:
+    """Give the privacy key of each hashed id. Its bits are not those that choose a sample.
+
+    >>> keys_of(np.array([0x123_4567_89AB], np.uint64)).tolist() == [0x123]
+    True
+    """
+    return ((np.asarray(hashes, np.uint64) >> np.uint64(32)) % np.uint64(KEYS)).astype(np.uint16)
 
 
 def anchor_positions(people: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
