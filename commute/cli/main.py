@@ -65,9 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--output", type=Path, metavar="DIR", help="write here, not to the config's")
     run.add_argument("--sample", type=_share, default=1, metavar="1%", help="try a share of people")
     run.add_argument("--scratch", type=Path, metavar="DIR", help="keep temporary files here")
-    run.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler"
-    )
+    run.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
 
     init = command("init", "look at records and districts, and write a config for them")
     init.add_argument("records", nargs="+", type=Path, metavar="RECORDS")
