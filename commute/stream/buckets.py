@@ -1,13 +1,15 @@
 """Divide the spill into buckets of whole people, and read one back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from commute.errors import InputError
-from commute.stream.spill import RECORD, Segment
+from commute.stream.cipher import crypt
+from commute.stream.spill import RECORD, Spill
+from commute.stream.tracks import Cleaned, make_tracks
 from commute.support import limits
 
 BUCKET_ROWS = (600_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
@@ -16,34 +18,41 @@ _ENOUGH_BUCKETS = 256
 
 @dataclass(frozen=True)
 class Bucket:
-    """Records `first[i]` to `first[i] + counts[i]` of each file `paths[i]`."""
+    """Records `first[i]` to `first[i] + counts[i]` of each of the `files`."""
 
-    paths: list[str]
+    files: list[tuple[str, bytes]] = field(repr=False)  # the path and the secret
     first: NDArray[np.int64]
     counts: NDArray[np.int64]
+    use_all: bool
 
     @property
     def size(self) -> int:
         return int(self.counts.sum())
 
-    def read(self) -> NDArray[np.void]:
+    def tracks(self, days: range) -> Cleaned:
+        """Read the records that fall on `days`, in order of person and time."""
+        return make_tracks(self._read(), days, self.use_all)
+
+    def _read(self) -> NDArray[np.void]:
         """Give the records, each person's in the order of the input."""
         records = np.empty(self.size, RECORD)
         parts = np.split(records.view(np.uint8), self.counts.cumsum()[:-1] * RECORD.itemsize)
-        for path, first, part in zip(self.paths, self.first.tolist(), parts, strict=True):
+        for (path, secret), first, part in zip(self.files, self.first.tolist(), parts, strict=True):
             try:
                 with Path(path).open("rb") as file:
                     file.seek(first * RECORD.itemsize)
-                    whole = file.readinto(part.data) == len(part)
+                    data = file.read(len(part))
             except OSError:
-                whole = False
-            if not whole:
+                data = b""
+            if len(data) < len(part):
                 raise InputError(f"{path}: this scratch file was removed or cut short. Run again.")
+            crypt(data, secret, first * RECORD.itemsize, out=part)
         return records
 
 
-def plan_buckets(segments: list[Segment]) -> list[Bucket]:
+def plan_buckets(spill: Spill) -> list[Bucket]:
     """Join neighbouring slots into buckets of about equal size, in rising order of user."""
+    segments = spill.segments
     ends = np.zeros(len(segments[0].offsets), np.int64)
     for segment in segments:
         ends += segment.offsets
@@ -56,9 +65,7 @@ def plan_buckets(segments: list[Segment]) -> list[Bucket]:
     target = np.clip(ends[-1] // _ENOUGH_BUCKETS, *BUCKET_ROWS)
     edges = np.unique([*np.searchsorted(ends, np.arange(0, ends[-1], target)), len(sizes)])
     cuts = np.stack([segment.offsets[edges] for segment in segments], axis=1).astype(np.int64)
-    paths, first = (
-        [segment.path for segment in segments],
-        np.array([segment.first for segment in segments]),
-    )
+    files = [(segment.path, segment.secret) for segment in segments]
+    first = np.array([segment.first for segment in segments])
     spans = zip(cuts[:-1], np.diff(cuts, axis=0), strict=True)
-    return [Bucket(paths, first + start, counts) for start, counts in spans if counts.any()]
+    return [Bucket(files, first + start, n, spill.use_all) for start, n in spans if n.any()]

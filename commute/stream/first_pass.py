@@ -58,7 +58,7 @@ def start_first_pass(
 
 
 def _check_something_left(spill: Spill) -> None:
-    if spill.segments:
+    if spill.rows_by_day:
         return
     if spill.filtered["not_sampled"]:
         raise InputError("--sample leaves nobody. Take a larger share.")

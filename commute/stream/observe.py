@@ -23,7 +23,6 @@ from commute.stream.first_pass import FirstPass
 from commute.stream.reduce import Reduced, reduce_bucket
 from commute.stream.spill import Ids
 from commute.stream.survey import Survey, survey
-from commute.stream.tracks import make_tracks
 from commute.support.progress import Progress
 
 
@@ -42,7 +41,7 @@ def observe(
         warm_up()
     spill = first_pass.finish()
     days, date_doubts = span_of(spill.rows_by_day)
-    buckets = plan_buckets(spill.segments)
+    buckets = plan_buckets(spill)
     [surveyed] = first_pass.workers.map(survey, [buckets], days)
     if first_pass.source.naive_times:
         check_rhythm(surveyed.trips_by_hour, timezone)
@@ -74,13 +73,13 @@ def collect_records(first_pass: FirstPass) -> pd.DataFrame:
     spill = first_pass.finish()
     days, _ = span_of(spill.rows_by_day)
     records = pd.concat(
-        first_pass.workers.map(_records_of, plan_buckets(spill.segments), days), ignore_index=True
+        first_pass.workers.map(_records_of, plan_buckets(spill), days), ignore_index=True
     )
     return records.assign(user=pd.factorize(records["user"])[0])
 
 
 def _records_of(bucket: Bucket, days: range) -> pd.DataFrame:
-    tracks = make_tracks(bucket.read(), days).tracks
+    tracks = bucket.tracks(days).tracks
     return pd.DataFrame(
         {
             "user": np.repeat(tracks.user, np.diff(tracks.starts)),

@@ -17,7 +17,6 @@ from commute.people.presence import Presence, find_presence
 from commute.people.windows import day_number
 from commute.quality.counts import Counts, count
 from commute.stream.buckets import Bucket
-from commute.stream.tracks import make_tracks
 
 
 @dataclass
@@ -41,7 +40,7 @@ class Reduced:
 def reduce_bucket(bucket: Bucket, calendar: Calendar, windows: Windows, daily: bool) -> Reduced:
     """Find the anchors of a bucket's people, and their daily anchors if asked."""
     days = range(calendar.first_day, calendar.first_day + len(calendar.working))
-    tracks, filler, dropped = make_tracks(bucket.read(), days)
+    tracks, _every, dropped = bucket.tracks(days)
     people = find_anchors(tracks, calendar, windows.work, windows.sleep)
     status = likely_status(people)
     peak_days = (
@@ -51,6 +50,6 @@ def reduce_bucket(bucket: Bucket, calendar: Calendar, windows: Windows, daily: b
         [people],
         [daily_anchors(tracks, windows.work, windows.sleep)] if daily else [],
         find_presence(tracks, status, days.start, calendar.working, windows.peak, peak_days),
-        count(tracks, filler, days),
+        count(tracks, tracks.filler, days),
         dropped,
     )

@@ -7,25 +7,31 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from commute.people.windows import DAY_S, day_number
+from commute.reading.records.rows import Kind, Rows, is_filler
 from commute.reading.records.source import Tally
+from commute.stream.cipher import crypt, new_secret
 from commute.stream.scratch import unusable
 
 if TYPE_CHECKING:
     from commute.config.model import Period
     from commute.errors import Doubt
-    from commute.reading.records.rows import Rows
     from commute.reading.records.source import Piece
 
-# `lat2` is twice the latitude, plus 1 for a filler row.
-RECORD = np.dtype([("user", "u8"), ("seconds", "u4"), ("lon", "i4"), ("lat2", "i4")])
+Label = TypeVar("Label")
+
+KIND_BITS = 3
+KIND_MASK = (1 << KIND_BITS) - 1
+# `lat_kind` holds the latitude above the bits of the row's `Kind`.
+RECORD = np.dtype([("user", "u8"), ("seconds", "u4"), ("lon", "i4"), ("lat_kind", "i4")])
 SEGMENT_ROWS = (200_000, 4_000_000)  # sorted and written at a time
 _SLOT_ROWS = 250_000
 _SAMPLE_STEPS = 1 << 32
@@ -47,6 +53,7 @@ class Segment:
     """A part of a spill file: slot `i` holds its records `first + offsets[i : i + 2]`."""
 
     path: str
+    secret: bytes = field(repr=False)
     first: int
     offsets: NDArray[np.uint32]
 
@@ -66,23 +73,60 @@ class Ids:
         return pl.concat(self.frames).unique("user")
 
 
+class Standing(IntEnum):
+    """What a kind of row is to a study. In one second, the lowest is kept."""
+
+    RECORD = 0
+    FILLER = 1
+    UNUSED = 2  # except for commute times
+
+
+def standings(use_all: bool) -> NDArray[np.uint8]:
+    """Give the standing of each kind. With `use_all`, records count whatever caused them."""
+    kind = np.arange(KIND_MASK + 1, dtype=np.uint8)
+    unused = (kind >= Kind.MOVING) & (not use_all)
+    return np.where(unused, Standing.UNUSED, is_filler(kind)).astype(np.uint8)
+
+
 @dataclass
 class Spill:
-    """What was written, and what was counted on the way. Spills of pieces add up."""
+    """What was written, and what was counted on the way. Spills of pieces add up.
+
+    Rows are counted by kind, because `use_all` is known only when all have been read.
+    """
 
     segments: list[Segment] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
-    filtered: Counter[str] = field(default_factory=Counter)
-    rows_by_day: Counter[int] = field(default_factory=Counter)
+    by_reason_and_kind: Counter[tuple[str, int]] = field(default_factory=Counter)
+    by_day_and_kind: Counter[tuple[int, int]] = field(default_factory=Counter)
     ids: Ids = field(default_factory=Ids)
     doubts: list[Doubt] = field(default_factory=list)
+    use_all: bool = False
 
     def add(self, other: Spill) -> None:
         self.segments += other.segments
         self.tally += other.tally
-        self.filtered += other.filtered
-        self.rows_by_day += other.rows_by_day
+        self.by_reason_and_kind += other.by_reason_and_kind
+        self.by_day_and_kind += other.by_day_and_kind
         self.ids.add(*other.ids.frames)
+
+    @property
+    def filtered(self) -> Counter[str]:
+        """The records that were not written, by reason."""
+        return self._total(self.by_reason_and_kind, Standing.RECORD)
+
+    @property
+    def rows_by_day(self) -> Counter[int]:
+        """The rows that anchors can rest on."""
+        return self._total(self.by_day_and_kind, Standing.FILLER)
+
+    def _total(self, counts: Counter[tuple[Label, int]], at_most: Standing) -> Counter[Label]:
+        total: Counter[Label] = Counter()
+        standing = standings(self.use_all)
+        for (label, kind), rows in counts.items():
+            if standing[kind] <= at_most:
+                total[label] += rows
+        return total
 
 
 def slot_bits(estimated_rows: float) -> int:
@@ -115,18 +159,14 @@ def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | 
     return spill
 
 
-def count_records(records: NDArray[np.void]) -> int:
-    """Count the rows that are not filler."""
-    return len(records) - int(np.count_nonzero(records["lat2"] & 1))
-
-
 def _select(rows: Rows, plan: SpillPlan, spill: Spill) -> NDArray[np.void]:
     records = np.empty(len(rows.user), RECORD)
     records["user"], records["seconds"], records["lon"] = rows.user, rows.seconds, rows.lon
-    records["lat2"] = rows.lat * 2 if rows.filler is None else rows.lat * 2 + rows.filler
+    records["lat_kind"] = rows.lat << KIND_BITS | (0 if rows.kind is None else rows.kind)
 
     def keep(wanted: NDArray[np.bool_], reason: str) -> NDArray[np.void]:
-        spill.filtered[reason] += count_records(records.compress(~wanted))
+        by_kind = np.bincount(records["lat_kind"][~wanted] & KIND_MASK).tolist()
+        spill.by_reason_and_kind.update({(reason, kind): n for kind, n in enumerate(by_kind)})
         return records.compress(wanted)
 
     period = plan.period
@@ -134,8 +174,14 @@ def _select(rows: Rows, plan: SpillPlan, spill: Spill) -> NDArray[np.void]:
         records = keep(_in_period(records["seconds"] // DAY_S, period), "outside_period")
     if plan.share < 1:
         records = keep(records["user"] % _SAMPLE_STEPS < plan.share * _SAMPLE_STEPS, "not_sampled")
-    counts = np.bincount(records["seconds"] // DAY_S)
-    spill.rows_by_day.update({int(day): int(counts[day]) for day in counts.nonzero()[0]})
+    if len(records):
+        days = records["seconds"] // DAY_S
+        first = int(days.min())
+        counts = np.bincount(
+            (days - first) << KIND_BITS | records["lat_kind"].view("u4") & KIND_MASK
+        )
+        for i in counts.nonzero()[0].tolist():
+            spill.by_day_and_kind[first + (i >> KIND_BITS), i & KIND_MASK] += int(counts[i])
     return records
 
 
@@ -159,15 +205,19 @@ def _write_segment(
     slots = (records["user"] >> (64 - plan.slot_bits)).astype(np.uint16)
     offsets = np.zeros((1 << plan.slot_bits) + 1, np.uint32)
     offsets[1:] = np.bincount(slots, minlength=1 << plan.slot_bits).cumsum()
+    plain, data = records.take(slots.argsort(kind="stable")).view(np.uint8), records.view(np.uint8)
     try:
         if segments:
-            path, first = segments[-1].path, segments[-1].first + int(segments[-1].offsets[-1])
+            last = segments[-1]
+            path, secret, first = last.path, last.secret, last.first + int(last.offsets[-1])
         else:
-            (descriptor, path), first = tempfile.mkstemp(".spill", dir=plan.folder), 0
+            descriptor, path = tempfile.mkstemp(".spill", dir=plan.folder)
             os.close(descriptor)
+            secret, first = new_secret(), 0
+        crypt(plain.data, secret, first * RECORD.itemsize, out=data)
         with Path(path).open("r+b") as file:
             file.seek(0, os.SEEK_END)
-            file.write(records.take(slots.argsort(kind="stable")).view(np.uint8).data)
+            file.write(data.data)
     except OSError as error:
         raise unusable(plan.folder.parent, error) from None
-    segments.append(Segment(path, first, offsets))
+    segments.append(Segment(path, secret, first, offsets))

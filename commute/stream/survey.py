@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from commute.quality.counts import Counts, count
 from commute.quality.rhythm import trips_by_hour
-from commute.reading.records.rows import Tracks
 from commute.stream.buckets import Bucket
-from commute.stream.tracks import make_tracks
 
 SURVEY_PEOPLE = 2_000
 
@@ -26,13 +24,8 @@ def survey(buckets: list[Bucket], days: range) -> Survey:
     """
     counts, trips, wanted = Counts.zero(len(days)), np.zeros(24), SURVEY_PEOPLE
     for bucket in buckets:
-        tracks, filler, _ = make_tracks(bucket.read(), days)
-        starts = tracks.starts[: wanted + 1]
-        rows = slice(starts[-1])
-        tracks = Tracks(
-            tracks.user[:wanted], starts, tracks.seconds[rows], tracks.lon[rows], tracks.lat[rows]
-        )
-        counts.add(count(tracks, filler[rows], days))
+        tracks = bucket.tracks(days).tracks.head(wanted)
+        counts.add(count(tracks, tracks.filler, days))
         trips += trips_by_hour(tracks)
         wanted -= len(tracks.user)
         if not wanted:

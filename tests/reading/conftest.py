@@ -11,6 +11,7 @@ import pytest
 
 from commute.config.model import Records
 from commute.errors import InputError
+from commute.reading.records.rows import Kind
 from commute.reading.records.source import Tally, open_records
 from commute.wording.words import Words
 
@@ -70,7 +71,7 @@ class Bench:
         rows = batch.rows
         for i, user in enumerate(rows.user.tolist()):
             time = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=int(rows.seconds[i]))
-            is_filler = rows.filler is not None and rows.filler[i]
+            is_filler = rows.kind is not None and rows.kind[i] in (Kind.FILLER, Kind.STAY_END)
             row = (found.users[user], time, int(rows.lon[i]), int(rows.lat[i]))
             (found.fillers if is_filler else found.rows).append(row)
 

@@ -1,12 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from commute.config.model import Windows
+from commute.config.model import Period, Windows
 from commute.people.calendar import Calendar
 from commute.people.observed import PEAK_FRAME
-from commute.stream.buckets import Bucket
+from commute.reading.records.rows import Rows
+from commute.reading.records.tally import Tally
+from commute.stream.buckets import plan_buckets
 from commute.stream.reduce import reduce_bucket
-from commute.stream.spill import RECORD
+from commute.stream.spill import RECORD, SpillPlan, spill_piece
 
 MONDAY = 17595  # 5 March 2018
 
@@ -18,8 +22,10 @@ def test_a_commuter_from_outside_is_on_the_peak_map(tmp_path):
         for day in np.flatnonzero(working)
         for hour in range(8, 18)
     ]
-    np.array([(1, s, 120_100_000, 60_400_000) for s in seconds], RECORD).tofile(tmp_path / "spill")
-    bucket = Bucket([str(tmp_path / "spill")], np.array([0]), np.array([len(seconds)]))
+    columns = np.array([(1, s, 120_100_000, 30_200_000) for s in seconds], RECORD)
+    rows = Rows(*(columns[name] for name in RECORD.names))
+    piece = SimpleNamespace(batches=lambda: [SimpleNamespace(rows=rows, tally=Tally(), ids=None)])
+    [bucket] = plan_buckets(spill_piece(piece, SpillPlan(tmp_path, 8, 1000, Period(), 1), None))
     calendar = Calendar(MONDAY, working, np.ones((28, 24), bool))
     presence = reduce_bucket(bucket, calendar, Windows(), daily=False).presence.table()
     peak = presence[presence["frame"] == PEAK_FRAME]

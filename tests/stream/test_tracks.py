@@ -3,13 +3,14 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from commute.reading.records.rows import Kind
 from commute.stream.spill import RECORD
 from commute.stream.tracks import make_tracks
 
 
 def records(*rows):
-    """Each row is user, second, lon, lat and, for filler, 1."""
-    return np.array([(u, s, x, 2 * y + sum(rest)) for u, s, x, y, *rest in rows], RECORD)
+    """Each row is user, second, lon, lat and, unless passive, the kind."""
+    return np.array([(u, s, x, 8 * y + sum(rest)) for u, s, x, y, *rest in rows], RECORD)
 
 
 def test_people_and_times_come_in_rising_order():
@@ -29,9 +30,35 @@ def test_a_second_keeps_one_row():
 
 
 def test_a_record_beats_filler_and_filler_is_never_counted():
-    rows = records(*[(1, 5, x, x, 1) for x in range(20)], (1, 5, 99, 99), (1, 9, 3, 3, 1))
-    tracks, filler, dropped = make_tracks(rows, range(1))
-    assert (tracks.lon.tolist(), filler.tolist(), dropped.total()) == ([99, 3], [False, True], 0)
+    rows = records(
+        *[(1, 5, x, x, Kind.FILLER) for x in range(20)], (1, 5, 99, 99), (1, 9, 3, 3, Kind.STAY_END)
+    )
+    tracks, _, dropped = make_tracks(rows, range(1))
+    assert (tracks.lon.tolist(), tracks.filler.tolist()) == ([99, 3], [False, True])
+    assert dropped.total() == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_active_records_change_nothing_that_anchors_see(seed):
+    rng = np.random.default_rng(seed)
+    passive = records(*rng.integers([3, 0, 0, -2], [12, 60, 3, 2], (300, 4)).tolist())
+    active = records(*rng.integers([0, 0, 0, -2, 4], [15, 60, 3, 2, 6], (500, 5)).tolist())
+    both = rng.permutation(np.concatenate([passive, active]))
+    alone, mixed = make_tracks(passive, range(1)), make_tracks(both, range(1))
+    for column in ("user", "starts", "seconds", "lon", "lat", "kind"):
+        assert np.array_equal(getattr(alone.tracks, column), getattr(mixed.tracks, column))
+    assert alone.dropped == mixed.dropped
+    every = mixed.every
+    rows = zip(every.user.repeat(np.diff(every.starts)), every.seconds, strict=True)
+    assert list(rows) == sorted({(u, s) for u, s, *_ in both.tolist() if 3 <= u < 12})
+    assert set(every.kind) == {Kind.PASSIVE, Kind.MOVING, Kind.ACTIVE}
+
+
+def test_a_study_may_use_every_kind():
+    rows = records((1, 5, 1, -90_000_000, Kind.MOVING), (1, 5, 1, -90_000_000, Kind.ACTIVE))
+    assert make_tracks(rows, range(1)).every.user.tolist() == []
+    tracks, _, dropped = make_tracks(rows, range(1), use_all=True)
+    assert (tracks.lat.tolist(), dropped["duplicate"]) == ([-90_000_000], 1)
 
 
 def test_rivals_for_a_second_win_equally_often():

@@ -10,6 +10,7 @@ from commute.errors import Doubt, InputError
 from commute.people.windows import HOUR_S
 from commute.reading.records.convert import Batch, Converter, take
 from commute.reading.records.preview import Preview
+from commute.reading.records.rows import is_filler
 from commute.reading.records.tally import Tally
 from commute.reading.records.time_checks import unreadable_times
 from commute.reading.records.times import NO_TIME
@@ -51,10 +52,10 @@ class Input(NamedTuple):
 
     def estimated_rows(self) -> int:
         """Estimate the internal rows, of which a stay makes several."""
-        filler = self.trial().rows.filler if self.converter.layout.end else None
-        if filler is None or not len(filler):
+        kind = self.trial().rows.kind if self.converter.layout.end else None
+        if kind is None or not len(kind):
             return self.table.rows
-        return round(self.table.rows / (1 - float(filler.mean())))
+        return round(self.table.rows / (1 - float(is_filler(kind).mean())))
 
     def is_naive(self, city: str) -> bool:
         """Tell whether times were taken to be on the city's clock for want of an offset."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.people.windows import HOUR_S
-from commute.reading.records.rows import Rows
+from commute.reading.records.rows import Kind, Rows
 
 _MOST_ROWS = 2_000_000
 
@@ -25,7 +25,8 @@ def fill_stays(stays: Rows, ends: NDArray[np.int64]) -> Iterator[Rows]:
         seconds = (hours * HOUR_S).astype(np.uint32)
         seconds[offsets + rows - 1] = lasts[part]
         seconds[offsets] = starts[part]
-        filler = np.ones(len(seconds), bool)
-        filler[offsets] = False
+        kind = np.full(len(seconds), Kind.FILLER, np.uint8)
+        kind[offsets + rows - 1] = Kind.STAY_END
+        kind[offsets] = Kind.STAY_START
         lon, lat = stays.lon[part].repeat(rows), stays.lat[part].repeat(rows)
-        yield Rows(stays.user[part].repeat(rows), seconds, lon, lat, filler)
+        yield Rows(stays.user[part].repeat(rows), seconds, lon, lat, kind)
