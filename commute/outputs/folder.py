@@ -10,7 +10,6 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,10 +18,11 @@ import filelock
 
 from commute.errors import InputError
 from commute.outputs.names import CENTRES, DISTRICTS, FLOWS, LAYERS, PAGES, PEOPLE, STATE, SUMMARY
+from commute.support.private import check_writable, create
 from commute.support.stopping import stop_if_asked, uninterrupted
 
 LOCK_WAIT_S = 60
-_SETTING = {"run": " with output (or --output)", "simulate": ""}
+_SETTING = {"run": " with output (or --output)", "keep": " with keep", "simulate": ""}
 
 
 class FolderInUseError(InputError):
@@ -37,7 +37,7 @@ def check_folder(
     `further` names the files that only some studies have.
     """
     names = [*PAGES, DISTRICTS, FLOWS, CENTRES, LAYERS, SUMMARY, *[PEOPLE] * people, *further]
-    Output(folder, "run", inputs).check(names)
+    Output(folder, "run", inputs).check(names, private=people)
 
 
 def replace_outputs(
@@ -46,7 +46,7 @@ def replace_outputs(
     """Put `files` in the folder and remove the command's earlier ones, or else change nothing."""
     with Output(folder, command, inputs).replacing() as draft:
         for name, content in files.items():
-            _write(draft / name, content, mode=0o600 if name == PEOPLE else 0o666)
+            write_file(draft / name, content, private=name == PEOPLE)
     return [folder / name for name in files]
 
 
@@ -61,15 +61,14 @@ class Output:
         self.new, self.old = self.state / "new", self.state / "old"
         self.manifest, self.journal = self.state / "written.json", self.state / "journal.json"
 
-    def check(self, names: Iterable[str]) -> None:
+    def check(self, names: Iterable[str], *, private: bool = False) -> None:
         """Refuse the folder if these files could not be written to it."""
         with self.explained():
-            nearest = next(p for p in (self.folder, *self.folder.parents) if os.path.lexists(p))
-            tempfile.TemporaryFile(dir=nearest).close()
+            check_writable(self.folder, private=private)
             if self.state.exists():
                 with self.locked():
                     self.refuse_foreign(names, self.ours())
-            elif nearest == self.folder:
+            else:
                 self.refuse_foreign(names, {})
 
     @contextmanager
@@ -100,7 +99,7 @@ class Output:
     def ours(self) -> dict[str, str]:
         """Give the digests of the files that are still as we wrote them."""
         written = _read_digests(self.manifest)
-        return {name: sha for name, sha in written.items() if _digest(self.folder / name) == sha}
+        return {name: sha for name, sha in written.items() if digest_of(self.folder / name) == sha}
 
     def is_input(self, name: str) -> bool:
         return any(map((self.folder / name).samefile, self.inputs))
@@ -125,12 +124,12 @@ class Output:
     def swap(self) -> None:
         """A summary leaves first and arrives last, so a folder that has one is complete."""
         staged = (path for path in self.new.rglob("*") if path.is_file())
-        digests = {path.relative_to(self.new).as_posix(): _digest(path) for path in staged}
+        digests = {path.relative_to(self.new).as_posix(): digest_of(path) for path in staged}
         ours = self.ours()
         self.refuse_foreign(digests, ours)
         kept = {name: sha for name, sha in ours.items() if self.is_input(name)}
         draft = self.new / self.journal.name
-        _write(draft, json.dumps(kept | digests, indent=0, sort_keys=True).encode())
+        write_file(draft, json.dumps(kept | digests, indent=0, sort_keys=True).encode())
         draft.replace(self.journal)
         for name in _summary_last(ours.keys() - kept)[::-1]:
             _move(self.folder / name, self.old / name)
@@ -162,7 +161,7 @@ class Output:
         written = _read_digests(self.manifest)
         for name, sha in _read_digests(self.journal).items():
             is_old = written.get(name) == sha and not (self.old / name).exists()
-            if not is_old and _digest(self.folder / name) == sha:
+            if not is_old and digest_of(self.folder / name) == sha:
                 (self.folder / name).unlink()
         for name in _summary_last(written):
             if (self.old / name).exists() and not os.path.lexists(self.folder / name):
@@ -200,16 +199,17 @@ def _read_digests(path: Path) -> dict[str, str]:
     return {n: digests[n] for n in digests if not Path(n).anchor and ".." not in Path(n).parts}
 
 
-def _digest(path: Path) -> str | None:
+def digest_of(path: Path) -> str | None:
+    """Give a plain file's SHA-256, and None for anything else."""
     if path.is_symlink() or not path.is_file():
         return None
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _write(path: Path, content: bytes, mode: int = 0o666) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+def write_file(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Write a new file through to the disk."""
+    with create(path, private=private) as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """Connect to a Dask scheduler, and check that its workers can take part."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
@@ -43,8 +44,9 @@ def connect(address: str, scratch: Path) -> Iterator[Workers]:
             ) from None
         executor = _CheckedExecutor(client.get_executor(pure=False), scratch)
         try:
-            yield Workers(executor, max(sum(client.nthreads().values()), 1), local=False)
-        except KeyboardInterrupt:
+            threads = max(sum(client.nthreads().values()), 1)
+            yield Workers(executor, threads, local=False, check=_watch(client, address))
+        except (KeyboardInterrupt, InputError):
             _close_quietly(client)
             raise
         except (distributed.KilledWorker, CancelledError, ConnectionError) as error:
@@ -52,6 +54,22 @@ def connect(address: str, scratch: Path) -> Iterator[Workers]:
                 f"Dask at {address} lost its scheduler, or several workers in a row "
                 f"({type(error).__name__}). Check its logs and its memory, then run again."
             ) from None
+
+
+def _watch(client: Any, address: str) -> Callable[[], None]:
+    """Give a check that workers are left, since Dask itself would wait for new ones for ever."""
+    alone_since: float | None = None
+
+    def check() -> None:
+        nonlocal alone_since
+        alone_since = None if client.nthreads() else alone_since or time.monotonic()
+        if alone_since and time.monotonic() - alone_since > 3 * _PATIENCE_S:
+            raise InputError(
+                f"The scheduler at {address} has no workers left. Check their logs and their "
+                f"memory, start them again (dask worker {address}), and run again."
+            )
+
+    return check
 
 
 def _close_quietly(client: Any) -> None:
@@ -75,7 +93,7 @@ class _CheckedExecutor(Executor):
 
 
 def _versions() -> str:
-    """Polars hashes the ids, and another version of it may hash them otherwise."""
+    """Polars objects travel to the workers, and another version may read them otherwise."""
     return f"commute {commute.__version__} and polars {pl.__version__}"
 
 

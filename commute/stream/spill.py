@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from commute.reading.records.rows import Kind, Rows, is_filler
 from commute.reading.records.source import Tally
 from commute.stream.cipher import crypt, new_secret
 from commute.stream.scratch import unusable
+from commute.support.private import new_name
 
 if TYPE_CHECKING:
     from commute.config.model import Period
@@ -211,9 +211,8 @@ def _write_segment(
             last = segments[-1]
             path, secret, first = last.path, last.secret, last.first + int(last.offsets[-1])
         else:
-            descriptor, path = tempfile.mkstemp(".spill", dir=plan.folder)
-            os.close(descriptor)
-            secret, first = new_secret(), 0
+            path, secret, first = str(plan.folder / f"{new_name()}.spill"), new_secret(), 0
+            Path(path).touch(0o600, exist_ok=False)
         crypt(plain.data, secret, first * RECORD.itemsize, out=data)
         with Path(path).open("r+b") as file:
             file.seek(0, os.SEEK_END)

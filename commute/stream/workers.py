@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from commute.support.stopping import stop_if_asked
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16  # each holds a batch or a bucket in memory
+_POLL_S = 0.2  # on Windows before Python 3.14, Ctrl-C does not end a wait
 _REUSED_BYTES = 31 << 20
 _TASKS_AHEAD = 8  # for each thread; their results wait in memory
 
@@ -25,6 +26,7 @@ class Workers:
     executor: Executor
     threads: int
     local: bool
+    check: Callable[[], None] = lambda: None  # raises if it is no use to wait any longer
     stopping: threading.Event = field(default_factory=threading.Event)
 
     def map(
@@ -37,6 +39,9 @@ class Workers:
         )
 
         def oldest() -> Result:
+            while not wait([futures[0]], _POLL_S).done:
+                stop_if_asked()
+                self.check()
             stop_if_asked()
             return futures.popleft().result()
 

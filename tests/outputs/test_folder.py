@@ -173,14 +173,14 @@ def test_people_are_for_their_owner_alone(tmp_path):
 @pytest.mark.parametrize(
     ("step", "error", "raised"),
     [
-        ("_write", OSError(errno.ENOSPC, "No space left on device"), InputError),
+        ("write_file", OSError(errno.ENOSPC, "No space left on device"), InputError),
         ("_move", PermissionError(errno.EACCES, "The file is open elsewhere"), FolderInUseError),
         ("_move", KeyboardInterrupt(), KeyboardInterrupt),
     ],
 )
 def test_a_failure_at_any_step_leaves_the_earlier_output(output, monkeypatch, step, error, raised):
     real = getattr(writing, step)
-    for failing in range(len(SECOND) + (1 if step == "_write" else len(FIRST))):
+    for failing in range(len(SECOND) + (1 if step == "write_file" else len(FIRST))):
         calls = itertools.count()
 
         def flaky(*args, calls=calls, failing=failing, **kwargs):
@@ -236,7 +236,7 @@ KILLED = f"""if True:
             steps = iter(range(1000))
             def watch(event, args):
                 changes = event in ("os.rename", "os.remove", "os.rmdir") or (
-                    event == "open" and "x" in str(args[1]))
+                    event == "open" and "w" in str(args[1]) and "new" in str(args[0]))
                 if changes and next(steps) == n:
                     os.kill(os.getpid(), signal.SIGKILL)
             sys.addaudithook(watch)

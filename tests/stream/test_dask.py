@@ -74,6 +74,22 @@ def test_a_cluster_gives_the_same_study_also_when_a_worker_is_killed(
     assert not list((tmp_path / "scratch").iterdir())
 
 
+def test_a_run_ends_with_a_message_when_no_worker_is_left(
+    cluster, small_city, tmp_path, monkeypatch
+):
+    address, workers = cluster
+
+    def kill_all(stage, total):
+        monkeypatch.setattr("commute.stream.dask._PATIENCE_S", 0.3)
+        for worker in workers.values():
+            worker.kill()
+        return lambda amount: None
+
+    with pytest.raises(commute.InputError, match="no workers left"):
+        commute.analyse(small_city, scheduler=address, scratch=tmp_path / "s", progress=kill_all)
+    assert not list((tmp_path / "s").iterdir())
+
+
 def test_a_scheduler_that_does_not_answer_gives_status_2(town, monkeypatch, capsys):
     monkeypatch.setattr("commute.stream.dask._PATIENCE_S", 1)
     assert main(["run", str(town.config()), "--scheduler", free_address()]) == 2
