@@ -11,6 +11,7 @@ from commute.people.anchors.find import warm_up
 from commute.people.anchors.settle import settle
 from commute.people.calendar import Calendar, working_days
 from commute.people.observed import Observed
+from commute.people.table import keys_of
 from commute.people.windows import date_of, day_number
 from commute.quality.coverage import coverage
 from commute.quality.dates import name_days, span_of
@@ -58,7 +59,7 @@ def observe(
     work, sleep = windows.work, windows.sleep
     doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts
     return Observed(
-        people,
+        people.assign(key=keys_of(people.index.to_numpy())),
         describe_records(spill.tally.read, dropped, reduced.counts, calendar, work, sleep),
         reduced.presence.table(),
         pd.concat(reduced.daily_anchors, ignore_index=True) if reduced.daily_anchors else None,
