@@ -49,6 +49,8 @@ def _datum(value: object) -> str:
     name = re.sub(r"[-_ ]", "", str(value).lower())
     if name in ("wgs84", "gcj02", "bd09"):
         return name
+    if name == "cgcs2000":  # China's official datum agrees with WGS-84 to some centimetres
+        return "wgs84"
     if match := re.fullmatch(r"(?:epsg:?)?(\d{4,6})", name):
         return f"EPSG:{match[1]}"
     hint = nearest(name, ["wgs84", "gcj02", "bd09"])
@@ -186,9 +188,21 @@ class AnchorColumns(Section):
     home_lat: str | None = None
     work_lon: str | None = None
     work_lat: str | None = None
+    home_zone: str | None = None
+    work_zone: str | None = None
+    lon: str | None = None
+    lat: str | None = None
+    kind: str | None = None
     count: str | None = None
     weight: str | None = None
     minutes: str | None = None
+
+
+class Kinds(Section):
+    """How a table with one row for each place marks homes and workplaces."""
+
+    home: str
+    work: str
 
 
 class Anchors(Section):
@@ -197,6 +211,7 @@ class Anchors(Section):
     path: Table
     datum: Datum | None = None
     columns: AnchorColumns = Field(default_factory=AnchorColumns)
+    kinds: Kinds | None = None
 
 
 class Districts(Section):
@@ -228,6 +243,8 @@ class StationColumns(Section):
 class Stations(Section):
     path: Table
     datum: Datum | None = None
+    layer: str | None = None
+    encoding: Encoding | None = None
     columns: StationColumns = Field(default_factory=StationColumns)
 
 
@@ -267,6 +284,8 @@ class CensusColumns(Section):
 
 class Census(Section):
     path: Table
+    layer: str | None = None
+    encoding: Encoding | None = None
     columns: CensusColumns = Field(default_factory=CensusColumns)
 
 

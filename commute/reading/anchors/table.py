@@ -1,185 +1,144 @@
 """Read a table of homes and workplaces: an earlier `people.csv`, or one that a vendor made."""
 
-from itertools import product
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from commute.config.model import AnchorColumns, Anchors
-from commute.errors import InputError
-from commute.geo.datum import in_mainland_china, to_wgs84
+from commute.config.model import Anchors
+from commute.errors import Doubt, Gravity, InputError
+from commute.geo.zones import Zones
 from commute.people.observed import Observed
-from commute.people.table import ANCHOR_COLUMNS, Status
+from commute.people.table import ANCHOR_COLUMNS, COMMUTING, KEYS, keys_of
+from commute.reading.anchors import ends as end_readers
+from commute.reading.anchors.ends import NO_PART, Ends
+from commute.reading.anchors.identity import hash_rows
+from commute.reading.anchors.layout import (
+    STATUSES,
+    TIME_COLUMNS,
+    USUAL,
+    Layout,
+    coordinates,
+    find_layout,
+    finder_of,
+)
+from commute.reading.anchors.measures import read_sizes, read_times
 from commute.reading.files.headers import Header, plain
 from commute.reading.files.whole import label, read_table
+from commute.reading.finder import known_headers
+from commute.reading.rows import refuse
 from commute.reading.values import hash_text, to_ids, to_numbers
-from commute.support.arrays import Bools, Floats, Ints
-
-_SIDES = {
-    "home": ("home", "h", "residence", "origin", "o", "居住地", "居住", "家", "住址"),
-    "work": ("work", "w", "workplace", "job", "destination", "d", "工作地", "工作", "就业地"),
-}
-_AXES = {
-    "lon": ("lon", "lng", "long", "longitude", "x", "经度"),
-    "lat": ("lat", "latitude", "y", "纬度"),
-}
-# Headers as `plain` leaves them. The side may come before the axis or after it.
-HEADERS = {
-    f"{side}_{axis}": {
-        spelling for a, b in product(_SIDES[side], _AXES[axis]) for spelling in (a + b, b + a)
-    }
-    for side, axis in product(_SIDES, _AXES)
-} | {
-    "user": {"userid", "user", "uid", "id", "imsi", "personid", "用户id", "用户", "用户编号"},
-    "status": {"status"},
-    "source": {"source"},
-    "count": {"count", "people", "commuters", "flow", "weight", "users", "人数", "权重"},
-}
-STATUSES = [status.value for status in Status]
-_OUR_HEADER = ("user_id", "status", *ANCHOR_COLUMNS)
-_WITH_HOME = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.NO_WORKPLACE, Status.OUTBOUND)
-_WITH_WORK = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.INBOUND)
-SEEN = np.array([(status in _WITH_HOME, status in _WITH_WORK) for status in Status])
+from commute.support.arrays import Floats, Ints
 
 
-def read_anchors(anchors: Anchors, *, keep_ids: bool = False) -> Observed:
-    """Read one person from each row. Statuses are kept, or else follow from the anchors."""
+def read_anchors(
+    anchors: Anchors, zones_by_level: Mapping[str, Zones] | None = None, *, keep_ids: bool = False
+) -> Observed:
+    """Read a person, or a group of like people, from each row.
+
+    Statuses are kept, or else follow from the anchors. Flows from zone to zone need the zones.
+    """
     name = label(anchors.path)
-    named = [column for column in anchors.columns.model_dump().values() if column]
-    header, table = read_table(anchors.path, set(named).union(*HEADERS.values()))
-    columns = {
-        role: table[:, i] for role, i in _find_columns(header, anchors.columns, name).items()
-    }
-    stated = "status" in columns and columns["status"].str.to_lowercase().is_in(STATUSES).any()
-    ours = stated and header.names[: len(_OUR_HEADER)] == _OUR_HEADER  # known to be WGS-84
+    header, table, layout = open_anchors(anchors)
+    columns = {role: table[:, i] for role, i in layout.columns.items()}
+    headers = {role: header.names[i] for role, i in layout.columns.items()}
+    ids = _ids(columns["user"], name) if "user" in columns else None
+    sizes, times = read_sizes(columns, headers, name), read_times(columns, name)
+    values = sizes | times
+    if "key" in columns and (keys := _keys(columns["key"], layout.ours, name)) is not None:
+        values["key"] = keys
 
-    home, work = (_positions(columns, side, anchors.datum, name) for side in _SIDES)
-    if anchors.datum is None and not ours:
-        _require_datum(np.vstack([home, work]), name)
-    status = _stated(columns["status"], home, work, name) if stated else _implied(home, work)
-    has_home, has_work = SEEN[status].T
-    home[~has_home], work[~has_work] = np.nan, np.nan
+    if layout.form == "places" and ids is not None:
+        ends, rows = end_readers.of_places(columns, ids, anchors, plain(headers["kind"]), name)
+        ids, values = ids.gather(rows), {role: column[rows] for role, column in values.items()}
+    elif layout.form == "zones":
+        counts = sizes.get("count", np.ones(len(table)))
+        ends = end_readers.of_zones(columns, counts, zones_by_level or {}, name)
+    else:
+        datum = anchors.datum or ("wgs84" if layout.ours else None)
+        ends = end_readers.of_pairs(columns, datum, name)
+    source = columns.get("source", pl.Series([], dtype=pl.String)).cast(pl.String)
+    del table, columns
 
-    ids = _ids(columns.get("user"), len(table), name)
-    people = pd.DataFrame(
-        np.hstack([home, work]), pd.Index(hash_text(ids), name="user"), ANCHOR_COLUMNS
-    )
-    people.insert(0, "status", pd.Categorical.from_codes(status, STATUSES))
+    if ids is None:
+        counts = [np.rint(sizes["count"] * 1e6).astype(np.int64)] if "count" in sizes else []
+        ties = [values[role] for role in ("weight", "commute_min") if role in values]
+        hashes = hash_rows([*ends.marks, *counts], [ends.status * 1.0, *ties])
+    else:
+        hashes = hash_text(ids)
+    people = _people(ends, values, hashes)
     rows = _each_once(people, name)
+    has_people = (values.get("count", 1) > 0) & (values.get("weight", 1) > 0)
+    if not len(rows := rows[(has_people & (ends.status != NO_PART))[rows]]):
+        raise InputError(f"{name}: no row holds people who live or work in the zones. Check it.")
+    people = people.take(rows)
+    if keep_ids and ids is None:
+        ids = pl.int_range(1, len(hashes) + 1, eager=True).cast(pl.String)
+    unused = {"columns": ", ".join(layout.unused), "section": "anchors.columns"}
     return Observed(
-        people=people.iloc[rows],
+        people=people,
         summary={},
-        ids=ids.to_pandas().set_axis(people.index).iloc[rows] if keep_ids else None,
-        simulated="source" in columns and bool((columns["source"] == "simulated").any()),
+        ids=ids[rows].to_pandas().set_axis(people.index) if keep_ids and ids is not None else None,
+        simulated=bool((source == "simulated").any()),
+        doubts=ends.doubts + [Doubt("unused_columns", Gravity.NOTE, unused)] * bool(layout.unused),
     )
 
 
-def _find_columns(header: Header, wanted: AnchorColumns, name: str) -> dict[str, int]:
-    found = {}
-    for role, spellings in HEADERS.items():
-        key = f"anchors.columns.{role}"
-        matches = [i for i, column in enumerate(header.names) if plain(column) in spellings]
-        if role == "user" and len(matches) > 1:  # a bare `id` beside `user_id` numbers the rows
-            matches = [i for i in matches if plain(header.names[i]) != "id"]
-        if column := getattr(wanted, role, None):
-            found[role] = header.find(column, key, name)
-        elif len(matches) == 1:
-            found[role] = matches[0]
-        elif role in ANCHOR_COLUMNS or (matches and role == "user"):
-            raise InputError(
-                f"{name}: cannot tell which column is {role}. Set {key}. {header.listing()}"
-            )
-    nameless = "user" not in found or plain(header.names[found["user"]]) == "id"
-    if "count" in found and nameless and not wanted.user:
-        raise InputError(
-            f'{name}: the column "{header.names[found["count"]]}" suggests that a row stands for '
-            "several people. Give one row for each person, and remove that column."
-        )
-    return found
-
-
-def _refuse(wrong: Bools, name: str, cause: str) -> None:
-    if wrong.any():
-        raise InputError(f"{name}: row {wrong.argmax() + 1} of the data {cause}")
-
-
-def _positions(columns: dict[str, pl.Series], side: str, datum: str | None, name: str) -> Floats:
-    """Give rows of WGS-84 degrees, NaN where the anchor is empty or (0, 0)."""
-    texts = [columns[f"{side}_{axis}"].replace(["-", "—"], None) for axis in _AXES]
-    x, y = (to_numbers(text).to_numpy() for text in texts)
-    empty = (texts[0].is_null() & texts[1].is_null()).to_numpy() | ((x == 0) & (y == 0))
-    _refuse(
-        ~empty & ~np.isfinite(x + y),
-        name,
-        f"has a {side}_lon or {side}_lat that is not a number. Give both, or leave both empty.",
+def open_anchors(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
+    """Read the table, and find its form and its columns."""
+    name, given = label(anchors.path), anchors.columns.model_dump()
+    header, table = read_table(
+        anchors.path,
+        known_headers(USUAL, given),
+        numbers=lambda header: coordinates(finder_of(header, given, name)),
     )
-    lon, lat = to_wgs84(np.where(empty, np.nan, x), np.where(empty, np.nan, y), datum or "wgs84")
-    wrong = ~empty & ~((np.abs(lon) <= 180) & (np.abs(lat) <= 90))
-    _refuse(
-        wrong & (np.abs(x) <= 90) & (np.abs(y) <= 180),
-        name,
-        f"has a latitude beyond 90, so longitude and latitude look swapped. "
-        f"Swap {side}_lon and {side}_lat under anchors.columns.",
-    )
-    _refuse(
-        wrong,
-        name,
-        f"has a {side} position that is not on earth. For coordinates in metres, set "
-        "anchors.datum to their EPSG code. Remove any row of totals.",
-    )
-    return np.column_stack([lon, lat])
+    return header, table, find_layout(finder_of(header, given, name), table, given)
 
 
-def _require_datum(positions: Floats, name: str) -> None:
-    seen = positions[~np.isnan(positions[:, 0])]
-    if 2 * in_mainland_china(*seen.T).sum() > len(seen):
-        raise InputError(
-            f"{name}: the positions lie in mainland China, where they may be offset by some "
-            "500 m. Ask whoever made the table, and set anchors.datum: wgs84, gcj02 or bd09."
-        )
-
-
-def _implied(home: Floats, work: Floats) -> Ints:
-    """A workplace at home is no workplace, and someone with only a workplace commutes in."""
-    has_home, has_work = ~np.isnan(home[:, 0]), ~np.isnan(work[:, 0]) & (work != home).any(axis=1)
-    kinds = (Status.TOO_LITTLE_DATA, Status.INBOUND, Status.NO_WORKPLACE, Status.COMMUTER)
-    return np.asarray(np.take([STATUSES.index(kind) for kind in kinds], 2 * has_home + has_work))
-
-
-def _stated(words: pl.Series, home: Floats, work: Floats, name: str) -> Ints:
-    spelled = words.str.to_lowercase().str.replace_all(r"[\s-]", "_")
-    known = spelled.cast(pl.Enum(STATUSES), strict=False)
-    _refuse(
-        known.is_null().to_numpy(), name, f"needs one of these statuses: {', '.join(STATUSES)}."
-    )
-    status = known.to_physical().to_numpy().astype(np.int64)
-    needs = SEEN[status]
-    _refuse(
-        (needs & np.isnan(np.column_stack([home[:, 0], work[:, 0]]))).any(axis=1),
-        name,
-        "lacks a position that its status needs. Fill it in, or remove the status column.",
-    )
-    return status
-
-
-def _ids(column: pl.Series | None, n_rows: int, name: str) -> pl.Series:
-    if column is None:
-        return pl.int_range(1, n_rows + 1, eager=True).cast(pl.String)
+def _ids(column: pl.Series, name: str) -> pl.Series:
     ids = to_ids(column, name)
-    _refuse(ids.is_null().to_numpy(), name, "has no id. Fill it in, or remove the row.")
+    refuse(ids.is_null(), name, "has no id. Fill it in, or remove the row.")
     # `people.csv` puts an apostrophe before an id that a spreadsheet would take for a formula.
     return ids.str.replace(r"^'('*\s*[=+\-@])", "$1")
 
 
+def _keys(column: pl.Series, ours: bool, name: str) -> Floats | None:
+    """Give the privacy keys. Another table may mean something else by `key`."""
+    keys = to_numbers(column).to_numpy()
+    wrong = ~((keys >= 0) & (keys < KEYS) & (keys == np.floor(keys)))
+    refuse(wrong & ours, name, f"needs a whole key below {KEYS}. Use people.csv as it was written.")
+    return None if wrong.any() else keys
+
+
+def _people(
+    ends: Ends, values: dict[str, Floats], hashes: np.typing.NDArray[np.uint64]
+) -> pd.DataFrame:
+    columns = {
+        "status": pd.Categorical.from_codes(ends.status, STATUSES),
+        **dict(zip(ANCHOR_COLUMNS, [*ends.home.T, *ends.work.T], strict=True)),
+        **values,
+        "key": values["key"].astype(np.uint16) if "key" in values else keys_of(hashes),
+    }
+    travels = columns["status"].isin(COMMUTING)
+    columns |= {
+        role: np.where(travels, values[role], np.nan) for role in TIME_COLUMNS if role in values
+    }
+    within_zone = (ends.home[:, 0] == ends.work[:, 0]) & (ends.home[:, 1] == ends.work[:, 1])
+    if within_zone.any():
+        columns["has_distance"] = ~within_zone
+    return pd.DataFrame(columns, pd.Index(hashes, name="user"), copy=False)
+
+
 def _each_once(people: pd.DataFrame, name: str) -> Ints:
-    """Give one row for each person, in order of their hashes. A repeat must be an exact one."""
-    _, rows = np.unique(people.index, return_index=True)
-    if len(rows) < len(people):
-        _refuse(
+    """Give one row for each id, in order of their hashes. A repeat must be an exact one."""
+    order = np.argsort(hashes := people.index.to_numpy())
+    repeats = np.r_[False, np.diff(hashes[order]) == 0]
+    if repeats.any():
+        refuse(
             people.index.duplicated() & ~people.reset_index().duplicated().to_numpy(),
             name,
-            "repeats an earlier id with other anchors. Keep one row for each person, or set "
-            "anchors.columns.user to the column that tells them apart.",
+            "repeats an earlier id with other values. Keep one row for each person, or set "
+            "anchors.columns.user to the column that tells them apart, or to none.",
         )
-    return rows
+    return order[~repeats]

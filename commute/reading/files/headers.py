@@ -7,9 +7,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from commute.config.model import nearest
-from commute.errors import InputError
-
 FIRST_ROWS = 60
 NULLS = ("", "\\N", "NULL", "null", "Null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A")
 GARBLED = "\ufffd|[\xa1-\xff]{4}"  # bytes that the encoding lacks, or Chinese read as Western text
@@ -40,20 +37,6 @@ class Header:
         if any(re.search(GARBLED, name) for name in self.names):
             return "The header is in another encoding: see records.encoding."
         return f"There are {len(self.names)} columns, which may be given by position from 1."
-
-    def find(self, wanted: str, key: str, name: object) -> int:
-        """Give the index of the column that the config names at `key`, by header or position."""
-        for same in (str, plain):
-            found = [i for i, column in enumerate(self.names) if same(column) == same(wanted)]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                raise InputError(f'{name}: two columns are called "{wanted}". Give {key} a number.')
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
-            return int(wanted) - 1
-        listing = self.listing()
-        hint = nearest(wanted, [column for column in self.names if column in listing])
-        raise InputError(f'{name}: there is no column "{wanted}" ({key}). {listing}{hint}')
 
 
 @lru_cache(maxsize=4096)

@@ -1,9 +1,11 @@
-"""Read a census table: how many people live in each district."""
+"""Read a census table: how many people live in each zone.
 
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable
+Bureaus put titles, units and headings of several rows above their tables, and totals and other
+places among the rows. So the zones' names are found first, and the rest is read from there.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -11,172 +13,194 @@ import polars as pl
 from commute.config.model import Census, nearest
 from commute.errors import InputError
 from commute.geo.zones import Zones
-from commute.reading.files.headers import Header, plain
-from commute.reading.files.whole import label, read_table
-from commute.reading.zones.names import as_key
+from commute.reading.amounts import EITHER, to_amounts
+from commute.reading.files.headers import FIRST_ROWS, plain
+from commute.reading.files.whole import label, read_grids
+from commute.reading.zones import headings
+from commute.reading.zones.headings import Column
+from commute.reading.zones.layers import Layer, is_layer
+from commute.reading.zones.matching import TOTAL, match, strictest
+from commute.reading.zones.names import some
 from commute.support import limits
 from commute.support.arrays import Floats
 
-DISTRICT_HEADERS = ("district", "name", "zone", "code", "地区", "区县", "区域", "名称", "街道")
-RESIDENT_HEADERS = (
-    "residents", "censusresidents", "population", "totalpopulation", "pop", "people", "persons",
-    "常住人口", "常住人口数", "人口", "人口数", "总人口", "人数",
-)  # fmt: skip
-# What a header may say of its unit, as statistical yearbooks do.
-UNITS = {r"百万|million": 1e6, r"万|10[, ]?000|ten thousand": 1e4, r"千人|thousand|000s?\b": 1e3}
 TOTAL_TOLERANCE = 0.001  # rounding between a total and its rounded parts
-_TOTAL = re.compile(r"(grand)?total|sum|合计|总计|全市|全区|全县|全省")
+MOST_RESIDENTS = 200_000_000  # of one zone; more shows a unit that was applied wrongly
+_NUMBERING = ("序号", "no", "index", "row", "fid", "objectid", "rank")
+_YEAR = r"^(19|20)\d\d(\.0)?$"
 
 
-def read_census(census: Census, zones: Zones) -> Floats:
-    """Give the residents of each zone, row for row. Every zone must have exactly one row."""
+@dataclass(frozen=True)
+class _Sheet:
+    """A table that names zones of one level in the column `key`."""
+
+    level: str
+    cells: pl.DataFrame
+    columns: list[Column]
+    key: int
+    rows: pl.DataFrame  # `row`, `zone` and `slack`, where a row of the cells names a zone
+
+    @property
+    def n_zones(self) -> int:
+        return self.rows["zone"].n_unique()
+
+
+def read_census(census: Census, zones_by_level: Mapping[str, Zones]) -> tuple[str, Floats]:
+    """Give the finest level whose zones all have a row, and their residents in the zones' order."""
     name = label(census.path)
-    if zones.is_grid:
+    levels = {level: zones for level, zones in zones_by_level.items() if not zones.is_grid}
+    if not levels:
         raise InputError(f"{name}: a census needs districts, not a grid. Set districts.path.")
-    named = [column for column in (census.columns.district, census.columns.residents) if column]
-    known = [*DISTRICT_HEADERS, *RESIDENT_HEADERS, *named]
-    header, table = read_table(census.path, known, limits.LOOKUP_ROWS)
-    find_zone = _zone_finder(zones)
-    keys = _district_column(header, table, census.columns.district, find_zone, name)
-    counts = _residents_column(header, table, census.columns.residents, keys, name)
-    unit, figures = _unit(header.names[counts]), table[:, counts]
-    if figures.str.contains(r"^\d{1,3}(\.\d{3}){2}").any():  # then 503.859 is no fraction either
-        figures = figures.str.replace_all(r"\.(\d{3})", "$1")
+    source = census.path
+    if is_layer(source):
+        source = Layer(source, "census", "Polygon", census.layer, census.encoding).rows()
+        source = source.select_dtypes(exclude="geometry")
+    grids = read_grids(source, limits.LOOKUP_ROWS)
+    if census.layer in grids:
+        grids = {census.layer: grids[census.layer]}
+    sheets = [
+        sheet
+        for title, cells in grids.items()
+        for level, zones in levels.items()
+        for sheet in _sheets(title if len(grids) > 1 else "", cells, level, zones, census, name)
+    ]
 
-    found: dict[int, float] = {}
-    strangers: dict[str, float] = {}
-    for key, text in zip(table[:, keys].fill_null(""), figures, strict=True):
-        zone, people = find_zone(key), _people(text, unit)
-        if zone is None:
-            if people >= 0:  # a line with no figure is a note, a heading or a row of units
-                strangers[key] = people
-        elif not people > 0:
-            raise _bad_count(name, key, text)
-        elif found.setdefault(zone, people) != people:
-            raise InputError(f'{name}: "{key}" has two different populations. Keep one row.')
-    _check_complete(found, strangers, zones, name)
-    return np.array([found[zone] for zone in range(len(zones))])
+    def fit(sheet: _Sheet) -> tuple[float, int]:
+        return sheet.n_zones / len(levels[sheet.level]), sheet.n_zones
 
-
-def _zone_finder(zones: Zones) -> Callable[[str], int | None]:
-    """Match a key, or else a name, exactly or else loosely. What fits two zones fits none."""
-    spellings: list[Callable[[str], str]] = [as_key, _loose, _bare]
-    lookups = []
-    for spell in spellings:
-        for column in ("district", "label"):
-            rows = defaultdict(list)
-            for row, text in enumerate(zones.table[column]):
-                rows[spell(text)].append(row)
-            lookups.append((spell, dict(rows)))
-
-    def find_zone(text: str) -> int | None:
-        rows = next((found[spell(text)] for spell, found in lookups if spell(text) in found), [])
-        return rows[0] if len(rows) == 1 else None
-
-    return find_zone
+    best = max(sheets, key=fit, default=None)
+    if best is None or fit(best)[0] < 1:
+        level = best.level if best else next(iter(levels))
+        raise _incomplete(best, list(grids.values()), level, levels[level], name)
+    rivals = [sheet for sheet in sheets if sheet.level == best.level and fit(sheet) == fit(best)]
+    return best.level, _residents(*_residents_column(rivals, census.columns.residents, name), name)
 
 
-def _loose(name: str) -> str:
-    """Ignore case, width and spaces, and what a spreadsheet does to a code."""
-    name = "".join(unicodedata.normalize("NFKC", name).casefold().split())
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", name)
+def _sheets(
+    title: str, cells: pl.DataFrame, level: str, zones: Zones, census: Census, name: str
+) -> Iterator[_Sheet]:
+    """Find the column, or in a table on its side the row, that names the most zones."""
+    named = cells.with_row_index("row").unpivot(index="row", variable_name="at", value_name="text")
+    named = named.join(match(named["text"], zones), on="text")
+    words = named.filter(pl.col("text").str.contains(r"[^\d.]"))
+    across, down = (
+        max(frame.group_by(by).agg(pl.col("zone").n_unique())["zone"], default=0)
+        for frame, by in ((words, "row"), (named, "at"))
+    )
+    if across > max(down, 2):
+        cells = cells.transpose(column_names=map(str, range(cells.height)))
+        named = named.with_columns(row=pl.col("at").cast(int), at=pl.col("row").cast(str))
+    found = []
+    for (at,), rows in named.sort("row").group_by("at"):
+        rows = strictest(rows)
+        columns = _columns(title, cells, rows["row"].to_list(), int(at))
+        found.append(_Sheet(level, cells, columns, int(at), rows))
+    found.sort(key=lambda sheet: (-sheet.n_zones, sheet.key))
+    if found and (wanted := census.columns.district):
+        keys = headings.named(found[0].columns, wanted, "census.columns.district", name)
+        yield from [sheet for sheet in found if sheet.key == keys[0].position]
+    else:
+        numbers = lambda s: plain("".join(s.columns[s.key].headings[-1:])) in _NUMBERING  # noqa: E731
+        yield from [sheet for sheet in found if not numbers(sheet)][:1]
 
 
-def _bare(name: str) -> str:
-    return re.sub(r"(?<=..)(区|县|市|街道|镇|乡|district)$", "", _loose(name))
+def _columns(title: str, cells: pl.DataFrame, rows: list[int], key: int) -> list[Column]:
+    """The headings end at the first row with a zone, or with a figure that is no year."""
+    top = cells.head(min(rows[0], FIRST_ROWS))
+    figures = [to_amounts(c).is_not_null() & ~c.str.contains(_YEAR) for c in top]
+    has_figure = pl.DataFrame(figures).select(pl.any_horizontal(pl.all())).to_series()
+    first = next(iter((has_figure & top[:, key].is_not_null()).arg_true()), top.height)
+    return headings.describe(title, top.head(first), cells.slice(rows[-1] + 1).tail(FIRST_ROWS))
 
 
-def _district_column(
-    header: Header,
-    table: pl.DataFrame,
-    wanted: str | None,
-    find_zone: Callable[[str], int | None],
-    name: str,
-) -> int:
-    """Take the column that matches most zones."""
-    if wanted:
-        return header.find(wanted, "census.columns.district", name)
-    matches = [len(set(map(find_zone, column.drop_nulls().unique())) - {None}) for column in table]
-    headed = [plain(column) in DISTRICT_HEADERS for column in header.names]
-    return max(range(table.width), key=lambda i: (matches[i], headed[i]))
-
-
-def _residents_column(
-    header: Header, table: pl.DataFrame, wanted: str | None, keys: int, name: str
-) -> int:
-    if wanted:
-        return header.find(wanted, "census.columns.residents", name)
-    others = [i for i in range(table.width) if i != keys and table[:, i].is_not_null().any()]
-    headed = [i for i in others if plain(header.names[i]) in RESIDENT_HEADERS]
-    if len(found := headed or others) != 1:
-        raise InputError(
-            f"{name}: cannot tell which column holds the residents. "
-            f"Set census.columns.residents. {header.listing()}"
+def _incomplete(
+    sheet: _Sheet | None, grids: list[pl.DataFrame], level: str, zones: Zones, name: str
+) -> InputError:
+    missing = zones.table["label"].drop(sheet.rows["zone"].unique().to_list() if sheet else [])
+    first = missing.iloc[0]
+    texts = pl.concat([column for grid in grids for column in grid]).drop_nulls()
+    if first in texts and (zones.table["label"] == first).sum() > 1:
+        return InputError(
+            f'{name}: several zones are called "{first}". Add a column of their codes, and name '
+            "it in census.columns.district."
         )
-    return found[0]
-
-
-def _unit(header: str) -> float:
-    return next((unit for words, unit in UNITS.items() if re.search(words, header.lower())), 1)
-
-
-def _people(text: str | None, unit: float) -> float:
-    """Read a count of people, or give NaN. People come whole, so 1.234 of them is unreadable.
-
-    >>> [_people(text, 1) for text in ("1,323,467", "1 323 467", "503,859", "1200.0", "1.234")]
-    [1323467.0, 1323467.0, 503859.0, 1200.0, nan]
-    >>> _people("132.35", unit=10_000)
-    1323500.0
-    """
-    digits = re.sub(r"[\s'’]|人$", "", unicodedata.normalize("NFKC", text or ""))
-    if digits.endswith("万"):
-        digits, unit = digits[:-1], 1e4
-    if re.fullmatch(r"\d{1,3}(,\d\d)*(,\d{3})+(\.\d+)?", digits):
-        digits = digits.replace(",", "")
-    elif re.fullmatch(r"\d{1,3}((\.\d{3}){2,}(,\d+)?|\.\d{3},\d+)", digits):
-        digits = digits.replace(".", "")
-    if not re.fullmatch(r"\d{1,12}([.,]\d+)?([eE]\+?\d\d?)?", digits):
-        return np.nan
-    if unit == 1 and re.fullmatch(r"\d{1,3}\.\d{3}", digits):
-        return np.nan
-    people = round(float(digits.replace(",", ".")) * unit, 6)
-    return people if people.is_integer() else np.nan
-
-
-def _bad_count(name: str, key: str, text: str | None) -> InputError:
-    found = f'"{text[:30]}"' if text else "empty"
+    others = texts.filter(~texts.is_in(zones.table["label"].tolist())).head(5000).to_list()
     return InputError(
-        f'{name}: the population of "{key}" is {found}. Give a whole number of people above zero, '
-        "such as 503859. A district with no residents can be merged into a neighbour."
+        f"{name}: has no row for {len(missing)} of the {level}: {some(missing)}. Add their "
+        "residents, spell them as the file of polygons does, or check census.columns.district."
+        + nearest(first, others).replace("Did you mean", f'Is "{first}" the same as')
     )
 
 
-def _check_complete(
-    found: dict[int, float], strangers: dict[str, float], zones: Zones, name: str
-) -> None:
-    """Refuse rows that match no zone, save a total, and zones that have no row."""
-    total = sum(found.values())
-    missing = [key for row, key in enumerate(zones.table["district"]) if row not in found]
-    for key, people in strangers.items():
-        adds_up = len(found) > 1 and abs(people - total) <= TOTAL_TOLERANCE * total
-        if (adds_up and not missing) or _TOTAL.fullmatch(_loose(key)):
-            continue
-        if not key:
-            raise InputError(
-                f"{name}: the row with {people:,.0f} people names no district. Fill the name in, "
-                "remove the row, or set census.columns.district."
-            )
-        if (zones.table["label"] == key).sum() > 1:
-            raise InputError(
-                f'{name}: several districts are called "{key}". Add a column of their codes, and '
-                "name it in census.columns.district."
-            )
+def _residents_column(sheets: list[_Sheet], wanted: str | None, name: str) -> tuple[_Sheet, Column]:
+    sheet_of = {c: sheet for sheet in sheets for c in sheet.columns if c.position != sheet.key}
+
+    def values(column: Column) -> pl.Series:
+        return sheet_of[column].cells[:, column.position].gather(sheet_of[column].rows["row"])
+
+    if wanted:
+        found = headings.named(list(sheet_of), wanted, "census.columns.residents", name)
+    else:
+        filled = [column for column in sheet_of if values(column).count()]
+        found = [column for column in filled if to_amounts(values(column)).count()] or filled
+        found = [c for c in found if plain("".join(c.headings[-1:])) not in _NUMBERING]
+    if len(found := headings.of_residents(found)) != 1:
         raise InputError(
-            f'{name}: "{key[:60]}" matches no district with a polygon. Spell it as the districts '
-            f"file does, remove its row, or set census.columns.district.{nearest(key, missing)}"
+            f"{name}: cannot tell which column holds all the residents, or of which year. Set "
+            f"census.columns.residents. {headings.listing(found or sheets[0].columns)}"
         )
-    if missing:
+    return sheet_of[found[0]], found[0]
+
+
+def _residents(sheet: _Sheet, column: Column, name: str) -> Floats:
+    names, texts = sheet.cells[:, sheet.key], sheet.cells[:, column.position]
+    units = np.where(texts.str.contains("万").fill_null(False), 1, column.unit())
+    people = (to_amounts(texts).to_numpy() * units).round(6)
+    if column.unit() == 1:  # people come whole, so 503.800 is no number of them
+        unclear = texts.str.contains(EITHER).fill_null(False).to_numpy() & (people < 1000)
+        people[unclear | (people % 1 != 0)] = np.nan
+    rows = sheet.rows.filter(pl.Series(~_are_totals(sheet, people)))
+    found: dict[int, float] = {}
+    for row, zone in rows.select("row", "zone").iter_rows():
+        if not 0 < people[row] <= MOST_RESIDENTS:
+            raise _bad_count(name, names[row], texts[row], column.unit())
+        if found.setdefault(zone, people[row]) != people[row]:
+            raise InputError(
+                f'{name}: "{names[row]}" has two different populations. Keep one row for it, or '
+                "name a column of codes in census.columns.district."
+            )
+    if lost := sheet.rows.filter(~pl.col("zone").is_in(list(found)))["text"].to_list():
         raise InputError(
-            f"{name}: has no row for {len(missing)} of the districts: {', '.join(missing[:5])}. "
-            "Add the residents of every district."
+            f'{name}: "{lost[0]}" is a total of other rows, and the zone of a like name has no row '
+            "of its own. Add its residents."
         )
+    return np.array([found[zone] for zone in sorted(found)]).round()
+
+
+def _are_totals(sheet: _Sheet, people: Floats) -> np.typing.NDArray[np.bool_]:
+    """Tell the rows that seem to name a zone, but are the sum of the other zones' rows.
+
+    A city often shares its name with one of its counties.
+    """
+    rows = sheet.rows["row"].to_numpy()
+    unsure = sheet.rows.select(pl.col("zone").is_duplicated() | (pl.col("slack") > 5)).to_series()
+    labelled = sheet.cells[:, sheet.key].str.contains(f"(?i)^({TOTAL})$|市辖区").fill_null(False)
+    parts = np.where(labelled, 0, np.nan_to_num(people))
+    totals = np.zeros(len(rows), bool)
+    for end, run in ((0, parts[rows[0] + 1 :]), (-1, parts[: rows[-1]][::-1])):
+        if unsure[end] and len(rows) > 2:
+            sums = np.r_[
+                np.cumsum(run)[rows[-1] - rows[0] - 1 :], people[np.delete(rows, end)].sum()
+            ]
+            totals[end] = np.isclose(sums, people[rows[end]], rtol=TOTAL_TOLERANCE).any()
+    return totals
+
+
+def _bad_count(name: str, zone: str, text: str | None, unit: float) -> InputError:
+    found = f'"{text[:30]}"' if text else "empty"
+    times = f", in units of {unit:,.0f} people" if unit > 1 else ""
+    return InputError(
+        f'{name}: the population of "{zone}" is {found}{times}. Give a whole number of people '
+        "above zero, such as 503859, or the unit in the heading, such as (万人) or (thousands). A "
+        "zone with no residents can be merged into a neighbour."
+    )

@@ -1,17 +1,20 @@
-"""Bring district outlines to WGS-84, from the file's own CRS and the config's datum."""
+"""Bring shapes to WGS-84, from the file's own CRS and the config's datum."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pyproj
 import shapely
+from pyproj.aoi import AreaOfInterest
 
-from commute.errors import InputError
-from commute.geo.datum import WGS84, crs_named, in_mainland_china, to_wgs84
+from commute.errors import Doubt, InputError
+from commute.geo.datum import WGS84, crs_named, to_wgs84
 from commute.geo.polygons import Geometries
+from commute.reading.positions import missing_datum, needs_datum
 from commute.support.arrays import Floats
 
-MAINLAND_SHARE = 0.2  # of the area; less is a border zone that the rough outline clips
+EQUATOR_RADIUS_M = 6_378_137
 SAME_CRS_DEGREES = 1e-4  # about 10 m
 # A straight border bends under reprojection. Pieces this long stray from it by a few centimetres.
 PIECE_DEGREES = 0.001
@@ -19,32 +22,43 @@ PIECE_UNITS = 500  # of a projected CRS
 
 
 def in_wgs84(
-    polygons: Geometries, declared: pyproj.CRS | None, datum: str | None, name: str
-) -> Geometries:
-    """Convert polygons. `declared` is what the file says, which never tells of China's offsets."""
-    crs = _source_crs(shapely.total_bounds(polygons), declared, datum, name)
+    shapes: Geometries, declared: pyproj.CRS | None, datum: str | None, name: str, key: str
+) -> tuple[Geometries, list[Doubt]]:
+    """Convert shapes. `declared` is what the file says, which never tells of China's offsets."""
+    crs = _source_crs(shapely.total_bounds(shapes), declared, datum, name, key)
     if not crs.equals(WGS84, ignore_axis_order=True):
         if crs.is_projected:
-            polygons = shapely.segmentize(polygons, _piece(polygons, PIECE_UNITS))
-        polygons = shapely.transform(polygons, _to_degrees(crs).transform, interleaved=False)
-    if not np.isfinite(shapely.get_coordinates(polygons)).all():
+            shapes = shapely.segmentize(shapes, _piece(shapes, PIECE_UNITS))
+        shapes = shapely.transform(shapes, _to_degrees(crs).transform, interleaved=False)
+    if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(
-            f"{name}: the coordinates do not fit {crs.name}. Set districts.datum to the right "
+            f"{name}: the coordinates do not fit {crs.name}. Set {key}.datum to the right "
             "EPSG code, and check that easting comes before northing."
         )
     if crs.is_projected:
-        astride = np.ptp(shapely.bounds(polygons)[:, ::2], axis=1) > 180
-        polygons[astride] = [_cut_at_180(polygon) for polygon in polygons[astride]]
-    if datum is None and _mostly_in_mainland_china(polygons):
-        raise InputError(
-            f"{name}: the districts lie in mainland China, where a file that claims WGS-84 is "
-            "often offset by some 500 m. Set districts.datum: gcj02 (from Amap, Tencent or "
-            "DataV), bd09 (from Baidu), or wgs84 (from Tianditu, OpenStreetMap or a survey)."
-        )
+        for row in np.flatnonzero(np.ptp(shapely.bounds(shapes)[:, ::2], axis=1) > 180):
+            shapes[row] = _cut_at_180(shapes[row])
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).T
+    areas = shapely.area(shapes)
+    if datum is None and needs_datum(lon, lat, areas if areas.all() else None):
+        raise missing_datum(name, f"{key}.datum")
     if datum in ("gcj02", "bd09"):
-        polygons = shapely.segmentize(polygons, _piece(polygons, PIECE_DEGREES))
-        polygons = shapely.transform(polygons, partial(to_wgs84, datum=datum), interleaved=False)
-    return polygons
+        shapes = shapely.segmentize(shapes, _piece(shapes, PIECE_DEGREES))
+        shapes = shapely.transform(shapes, partial(to_wgs84, datum=datum), interleaved=False)
+    return shapes, list(rough_shift(crs, lon, lat, key))
+
+
+def rough_shift(crs: pyproj.CRS, lon: Floats, lat: Floats, key: str) -> Iterator[Doubt]:
+    """Doubt a local datum, such as Beijing 1954, whose shift PROJ does not know at this place.
+
+    A datum on the ellipsoid of GPS, such as CGCS2000, needs no shift.
+    """
+    if crs.ellipsoid and crs.ellipsoid.semi_major_metre != EQUATOR_RADIUS_M:
+        here = AreaOfInterest(*[float(np.nanmedian(axis)) for axis in (lon, lat)] * 2)
+        try:
+            pyproj.Transformer.from_crs(crs, WGS84, area_of_interest=here, allow_ballpark=False)
+        except pyproj.exceptions.ProjError:
+            yield Doubt("rough_shift", values={"crs": crs.name, "section": key})
 
 
 def _cut_at_180(polygon: shapely.Geometry) -> shapely.Geometry:
@@ -65,15 +79,15 @@ def _to_degrees(crs: pyproj.CRS) -> pyproj.Transformer:
 
 
 def _source_crs(
-    bounds: Floats, declared: pyproj.CRS | None, datum: str | None, name: str
+    bounds: Floats, declared: pyproj.CRS | None, datum: str | None, name: str, key: str
 ) -> pyproj.CRS:
     """Believe the file, unless it says nothing, or says degrees by default as GeoJSON does."""
     stated = crs_named(datum) if datum and datum.startswith("EPSG:") else None
     if declared is not None and declared.is_projected:
         if stated is not None and stated.is_projected and not _agree(declared, stated, bounds):
             raise InputError(
-                f"{name}: the file is in {declared.name}, but districts.datum says {datum}. "
-                "Set districts.datum: wgs84 to trust the file, or correct the file's CRS."
+                f"{name}: the file is in {declared.name}, but {key}.datum says {datum}. "
+                f"Set {key}.datum: wgs84 to trust the file, or correct the file's CRS."
             )
         return declared
     across, up = np.abs(bounds).reshape(2, 2).max(axis=0)
@@ -85,11 +99,11 @@ def _source_crs(
     if across <= 90 and up <= 180:
         raise InputError(
             f"{name}: longitude and latitude look swapped, since latitudes exceed 90. "
-            "Export the districts again with longitude first."
+            "Export the file again with longitude first."
         )
     raise InputError(
         f"{name}: the coordinates are not degrees, and the file names no projected CRS. "
-        "Set districts.datum to their EPSG code, or add the Shapefile's .prj."
+        f"Set {key}.datum to their EPSG code, or add the Shapefile's .prj."
     )
 
 
@@ -97,9 +111,3 @@ def _agree(one: pyproj.CRS, other: pyproj.CRS, bounds: Floats) -> bool:
     """Compare by effect, since a .prj spells a CRS in words of its own."""
     here, there = (_to_degrees(crs).transform(*bounds[:2]) for crs in (one, other))
     return bool(np.allclose(here, there, rtol=0, atol=SAME_CRS_DEGREES))
-
-
-def _mostly_in_mainland_china(polygons: Geometries) -> bool:
-    points = shapely.point_on_surface(polygons)
-    inside = in_mainland_china(shapely.get_x(points), shapely.get_y(points))
-    return bool(np.average(inside, weights=shapely.area(polygons)) >= MAINLAND_SHARE)

@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 import pandas as pd
 
-from commute.config.model import nearest
-from commute.errors import InputError
 from commute.people.table import OTHER, OUTSIDE
 from commute.reading.files.headers import plain
 
@@ -17,20 +16,6 @@ _NAME_LIKE = re.compile(
     r"|.*名称?|区|县|区县|县级|区域|行政区划?|街道|乡镇|乡镇街道|街镇"
 )
 _CODE_LIKE = re.compile(r".*(code|代码|编码|区划码|dm)|pac|gb|geoid|\w+\d\dcd|taz(id)?|zoneid")
-
-
-def find_column(table: pd.DataFrame, wanted: str, key: str, name: object) -> str:
-    """Give the column that the config names at `key`, in any letter case."""
-    columns = [str(column) for column in table]
-    found = [column for column in columns if column == wanted] or [
-        column for column in columns if plain(column) == plain(wanted)
-    ]
-    if len(found) != 1:
-        raise InputError(
-            f'{name}: there is no column "{wanted}" ({key}). '
-            f"{_listing(table)}{nearest(wanted, columns)}"
-        )
-    return found[0]
 
 
 def guess_name_column(table: pd.DataFrame) -> str | None:
@@ -60,20 +45,6 @@ def code_columns(table: pd.DataFrame) -> list[str]:
     return [column for column in table if _CODE_LIKE.fullmatch(plain(column))]
 
 
-def unnamed(table: pd.DataFrame, name: object) -> InputError:
-    """Ask which column names the districts."""
-    return InputError(
-        f"{name}: cannot tell which column names the districts. Set districts.name. "
-        f"{_listing(table)}"
-    )
-
-
-def _listing(table: pd.DataFrame) -> str:
-    if not len(table.columns):
-        return "It has no columns, so add one of names."
-    return f"The columns are: {', '.join(map(str, table.columns[:40]))}."
-
-
 def as_text(values: pd.Series) -> pd.Series:
     """Give names or codes as tidy text, and empty text where there is none.
 
@@ -96,6 +67,11 @@ def as_key(name: str) -> str:
     ('other (district)', 'Otley')
     """
     return f"{name} (district)" if name in (OUTSIDE, OTHER) else name
+
+
+def some(names: Collection[str]) -> str:
+    """List the first few names for a message."""
+    return ", ".join(name[:40] for name in sorted(names)[:5]) + (", …" if len(names) > 5 else "")
 
 
 def natural_order(key: str) -> tuple[str, str]:

@@ -1,90 +1,88 @@
-"""Read the districts: one valid WGS-84 polygon for each name or code."""
+"""Read a set of zones: one valid WGS-84 polygon for each name or code."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
-from commute.config.model import Districts, is_frame
-from commute.errors import Doubt, InputError
+from commute.config.model import Districts
+from commute.errors import Doubt, Gravity, InputError
 from commute.geo.datum import WGS84
 from commute.geo.polygons import Geometries, overlapping_share, polygons_of
 from commute.geo.projection import Projection
 from commute.geo.zones import Zones
-from commute.reading.files.whole import label
+from commute.reading.files.headers import Header
+from commute.reading.finder import Finder
 from commute.reading.zones import names as zone_names
 from commute.reading.zones.crs import in_wgs84
-from commute.reading.zones.layers import no_polygons, read_polygon_file
-from commute.reading.zones.names import as_key, as_text
+from commute.reading.zones.layers import Layer
+from commute.reading.zones.names import as_key, as_text, some
 from commute.support import limits
+from commute.support.arrays import Bools
 
 MUCH_OVERLAP = 0.02  # of the zones' area; surveys that merely disagree on borders give less
+INSIDE_SHARE = 0.5  # of a zone's area in larger zones; a sliver or an exclave gives less
+OUTLINE_SHARE = 0.95  # of a zone's area in smaller ones, when it only outlines them
 
 
-def read_zones(districts: Districts, crs: str | None = None) -> tuple[Zones, list[Doubt]]:
-    """Read the zones, sorted by key. Rows that share a key become one zone."""
-    name, table = label(districts.path), _rows(districts)
+def read_zones(
+    section: Districts, crs: str | None = None, *, key: str = "districts", may_overlap: bool = False
+) -> tuple[Zones, list[Doubt]]:
+    """Read the zones, sorted by key. Rows that share a key become one zone.
+
+    `key` is the name of the section in the config, for messages.
+    """
+    layer = Layer(section.path, key, "Polygon", section.layer, section.encoding)
+    table = layer.read()
     polygons = polygons_of(table.geometry.to_numpy())
     drawn = ~shapely.is_empty(polygons)
     if not drawn.any():
-        raise no_polygons(name)
+        raise layer.no_shapes()
     columns = pd.DataFrame(table.drop(columns=table.geometry.name)).rename(columns=str)
-    keys, labels = _keys_and_labels(columns, drawn, districts, name)
+    columns = columns.loc[:, ~columns.columns.duplicated()]
+    keys, labels = _keys_and_labels(columns, drawn, section, layer)
     if keys[drawn].nunique() > limits.ZONES:
-        raise _too_many(name)
+        raise InputError(
+            f"{layer}: holds over {limits.ZONES:,} zones, which is the limit. Cut the file down to "
+            "the study area, or use larger zones."
+        )
 
-    polygons = polygons_of(in_wgs84(polygons[drawn], table.crs, districts.datum, name))
-    merged = _merge(polygons, keys[drawn], labels[drawn])
+    polygons, doubts = in_wgs84(polygons[drawn], table.crs, section.datum, str(layer), key)
+    merged = _merge(polygons_of(polygons), keys[drawn], labels[drawn])
     west, south, east, north = merged.bounds.to_numpy().T
     zones = Zones(merged, Projection.around(np.r_[west, east], np.r_[south, north], crs))
-    doubts = [*_lost_zones(keys, drawn), *_overlaps(zones)]
-    if districts.code is None:
-        doubts += _namesakes(columns[drawn], keys[drawn])
+    if lost := set(keys[~drawn]) - set(keys[drawn]) - {""}:
+        doubts.append(Doubt("lost_zones", values={"lost": some(lost), "section": key}))
+    if not may_overlap:
+        doubts += _overlaps(merged, layer)
+    if section.code is None:
+        doubts += _namesakes(columns[drawn], keys[drawn], key)
     return zones, doubts
 
 
-def _rows(districts: Districts) -> gpd.GeoDataFrame:
-    source: Any = districts.path
-    if not is_frame(source):
-        source = read_polygon_file(source, districts.layer, districts.encoding)
-    if not isinstance(source, gpd.GeoDataFrame) or source.active_geometry_name not in source:
-        raise no_polygons(label(districts.path))
-    if len(source) > limits.ZONE_ROWS:
-        raise _too_many(label(districts.path))
-    named_index = any(name and name not in source for name in source.index.names)
-    return source.reset_index(drop=not named_index)
-
-
-def _too_many(name: str) -> InputError:
-    return InputError(
-        f"{name}: holds over {limits.ZONES:,} zones or {limits.ZONE_ROWS:,} rows, which is the "
-        "limit. Cut the file down to the study area, or use larger zones."
-    )
-
-
 def _keys_and_labels(
-    columns: pd.DataFrame, drawn: np.typing.NDArray[np.bool_], districts: Districts, name: str
+    columns: pd.DataFrame, drawn: Bools, section: Districts, layer: Layer
 ) -> tuple[pd.Series, pd.Series]:
-    code = districts.code and zone_names.find_column(
-        columns, districts.code, "districts.code", name
-    )
-    if districts.name:
-        named: str | None = zone_names.find_column(columns, districts.name, "districts.name", name)
-    else:
-        named = zone_names.guess_name_column(columns[drawn])
+    given = {"code": section.code, "name": section.name}
+    finder = Finder(Header(tuple(columns)), layer, layer.key, given=given)
+    code, named = (next((columns.columns[i] for i in finder.named(role)), None) for role in given)
+    named = named or zone_names.guess_name_column(columns[drawn])
     if not (key_column := code or named):
-        raise zone_names.unnamed(columns, name)
-    keys = as_text(columns[key_column]).map(as_key)
+        raise InputError(
+            f"{layer}: cannot tell which column names the zones. Set {layer.key}.name. "
+            f"The columns are: {', '.join(columns.columns[:40]) or 'none, so add one of names'}."
+        )
+    keys, labels = (as_text(columns[each]).map(as_key) for each in (key_column, named or code))
     if (blank := drawn & (keys == "")).any():
         raise InputError(
-            f'{name}: polygon {blank.argmax() + 1} has nothing in the column "{key_column}". '
-            f"Fill it in or remove the polygon, or set districts.{'code' if code else 'name'} "
+            f'{layer}: polygon {blank.argmax() + 1} has nothing in the column "{key_column}". '
+            f"Fill it in or remove the polygon, or set {layer.key}.{'code' if code else 'name'} "
             "to another column."
         )
-    labels = as_text(columns[named or key_column]).map(as_key)
+    if (keys + labels).str.contains("\ufffd").any():
+        raise layer.wrong_encoding()
     return keys, labels.where(labels != "", keys)
 
 
@@ -99,24 +97,43 @@ def _merge(polygons: Geometries, keys: pd.Series, labels: pd.Series) -> gpd.GeoD
     )
 
 
-def _some(names: set[str]) -> str:
-    return ", ".join(sorted(names)[:5]) + (", …" if len(names) > 5 else "")
+def _overlaps(zones: gpd.GeoDataFrame, layer: Layer) -> Iterator[Doubt]:
+    """Stop at a zone inside larger ones, since it would take their people. Doubt other overlaps."""
+    polygons, labels = zones.geometry.to_numpy(), zones["label"].to_numpy()
+    middles = shapely.STRtree(shapely.point_on_surface(polygons))
+    outer, inner = middles.query(polygons, predicate="contains")
+    rank = np.argsort(np.argsort(shapely.area(polygons), kind="stable"))
+    outer, inner = np.compress(rank[inner] < rank[outer], [outer, inner], axis=1)
+
+    def share_in(row: int, others: Geometries) -> float:
+        shared = shapely.intersection(polygons[row], shapely.union_all(others))
+        return float(shared.area / polygons[row].area)
+
+    outlines = [
+        row for row in set(outer) if share_in(row, polygons[inner[outer == row]]) > OUTLINE_SHARE
+    ]
+    hosts = np.setdiff1d(np.arange(len(zones)), outlines)
+    for host, row in sorted(zip(outer, inner, strict=True)):
+        if host not in outlines:
+            larger = polygons[hosts[rank[hosts] > rank[row]]]
+            if share_in(row, larger[shapely.intersects(polygons[row], larger)]) > INSIDE_SHARE:
+                raise InputError(
+                    f'{layer}: "{labels[row]}" lies inside "{labels[host]}", and would take people '
+                    f"away from it. Move it to a file of its own under `areas`, which may overlap "
+                    f'anything. If it is an enclave, cut it out of "{labels[host]}".'
+                )
+    if outlines:
+        values = {"outlines": some(labels[outlines]), "section": layer.key}
+        yield Doubt("outline_zones", Gravity.CAUTION, values)
+    if (share := overlapping_share(polygons[hosts])) >= MUCH_OVERLAP:
+        yield Doubt("overlapping_zones", values={"share": share, "section": layer.key})
 
 
-def _lost_zones(keys: pd.Series, drawn: np.typing.NDArray[np.bool_]) -> Iterator[Doubt]:
-    if lost := set(keys[~drawn]) - set(keys[drawn]) - {""}:
-        yield Doubt("lost_zones", values={"lost": _some(lost)})
-
-
-def _overlaps(zones: Zones) -> Iterator[Doubt]:
-    if (share := overlapping_share(zones.table.geometry.to_numpy())) >= MUCH_OVERLAP:
-        yield Doubt("overlapping_zones", values={"share": share})
-
-
-def _namesakes(columns: pd.DataFrame, keys: pd.Series) -> Iterator[Doubt]:
+def _namesakes(columns: pd.DataFrame, keys: pd.Series, key: str) -> Iterator[Doubt]:
     """Notice rows that were merged by name although their codes differ."""
     for column in zone_names.code_columns(columns) if keys.duplicated().any() else ():
         codes = as_text(columns[column]).groupby(keys).nunique()
         if merged := set(codes.index[codes > 1]):
-            yield Doubt("merged_namesakes", values={"merged": _some(merged), "column": column})
+            values = {"merged": some(merged), "column": column, "section": key}
+            yield Doubt("merged_namesakes", values=values)
             return

@@ -83,7 +83,7 @@ def test_datums_in_a_frame(datum):
     values = [*from_wgs84([120.1], [30.2], datum), *from_wgs84([120.2], [30.3], datum)]
     table = pd.DataFrame(dict(zip(ANCHOR_COLUMNS, values, strict=True)))
     observed = read_anchors(Anchors(path=table, datum=datum), keep_ids=False)
-    assert observed.people.iloc[0, 1:].tolist() == pytest.approx(
+    assert observed.people.iloc[0, 1:5].tolist() == pytest.approx(
         [120.1, 30.2, 120.2, 30.3], abs=1e-6
     )
     assert observed.ids is None
@@ -92,7 +92,7 @@ def test_datums_in_a_frame(datum):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (f"{VENDOR}\nsecret,120.123,30.2,120.2,30.3", r"anchors\.datum: wgs84"),
+        (f"{VENDOR}\nsecret,120.123,30.2,120.2,30.3", r"set anchors\.datum"),
         (f"{VENDOR}\nsecret,30.2,120.123,30.3,120.2", "row 1 .* swapped"),
         (f"{VENDOR}\nsecret,500120.123,3340000,,", "EPSG code"),
         (f"{VENDOR}\na,1,2,3,4\nsecret,1,north,3,4", "row 2 .* not a number"),
@@ -103,9 +103,7 @@ def test_datums_in_a_frame(datum):
         (f"{OURS}\na,commuter,1,2,3,4\nsecret,pupil,1,2,3,4", "row 2 .* statuses"),
         (f"{OURS}\nsecret,commuter,1,2,,", "lacks a position"),
         ("uid,lon,lat\nsecret,120.123,2", r"anchors\.columns\.home_lon"),
-        ("home_x,home_y,work_x,work_y,人数\n1,2,3,4,17", "several people"),
-        ("id,home_x,home_y,work_x,work_y,count\n1,1,2,3,4,17", "several people"),
-        (f"{VENDOR},status\nsecret,120.123,30.2,120.2,30.3,commuter", r"anchors\.datum: wgs84"),
+        (f"{VENDOR},status\nsecret,120.123,30.2,120.2,30.3,commuter", r"set anchors\.datum"),
     ],
 )
 def test_bad_tables_are_named_and_give_nobody_away(read, text, message):

@@ -22,7 +22,9 @@ def zones_of(names=("上城区", "滨江区"), **settings):
 def read(tmp_path):
     def read(text, zones=None, encoding="utf-8", **columns):
         (path := tmp_path / "census.csv").write_text(text, encoding)
-        return read_census(Census(path=path, columns=columns), zones or zones_of()).tolist()
+        return read_census(Census(path=path, columns=columns), {"districts": zones or zones_of()})[
+            1
+        ].tolist()
 
     return read
 
@@ -54,23 +56,22 @@ def test_named_columns(read):
 
 def test_a_frame():
     table = pd.DataFrame({"population": RESIDENTS}, pd.Index(["上城区", "滨江区"], name="name"))
-    assert read_census(Census(path=table), zones_of()).tolist() == RESIDENTS
+    assert read_census(Census(path=table), {"districts": zones_of()})[1].tolist() == RESIDENTS
 
 
 def test_zones_keyed_by_code(read):
     assert read("name,pop\n上城区,1323400\n滨江区,503800\n", zones_of(code="code")) == RESIDENTS
     namesakes = zones_of(["城东", "城东"], code="code")
     assert read("name,code,pop\n城东,102,1323400\n城东,108,503800\n", namesakes) == RESIDENTS
-    with pytest.raises(InputError, match='several districts are called "城东"'):
+    with pytest.raises(InputError, match='several zones are called "城东"'):
         read("name,pop\n城东,1323400\n城东,503800\n", namesakes)
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("上城区,10\n宾江区,20", '"宾江区" matches no district.*Did you mean "滨江区"'),
-        ("上城区,10\n滨江区,20\n西湖区,7", '"西湖区" matches no district'),
-        ("上城区,10\n,20", "20 people names no district"),
+        ("上城区,10\n宾江区,20", 'Is "滨江区" the same as "宾江区"'),
+        ("上城区,10\n,20", "no row for 1 of the districts"),
         ("上城区,10", "no row for 1 of the districts: 滨江区"),
         ("上城区,10\n滨江区,0", '"滨江区" is "0".*above zero'),
         ("上城区,10\n滨江区,-4", '"滨江区" is "-4"'),
@@ -78,8 +79,8 @@ def test_zones_keyed_by_code(read):
         ("上城区,10\n滨江区,many", '"滨江区" is "many"'),
         ("上城区,10\n滨江区,503.800", "whole number"),
         ("上城区,132.34\n滨江区,50.38", "whole number"),
-        ("上城区,10\n滨江区,20\n滨江区,30", "two different populations"),
-        ("", "no rows"),
+        ("上城区,10\n滨江区,20\n滨江区,35", "two different populations"),
+        ("", "no row for 2"),
     ],
 )
 def test_bad_tables(read, rows, message):

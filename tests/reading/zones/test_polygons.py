@@ -215,9 +215,9 @@ def test_words_of_the_flow_table_stay_apart():
 
 
 def test_doubts():
-    _, doubts = read(frame([WEST, WEST | EAST, None], name=["A", "city", "lost"]))
+    _, doubts = read(frame([WEST, box(120.06, 30.2, 120.2, 30.3), None], name=["A", "B", "lost"]))
     assert "left out: lost" in Words().doubt(doubts[0])
-    assert "overlap on about 50%" in Words().doubt(doubts[1])
+    assert "overlap on about 20%" in Words().doubt(doubts[1])
 
 
 @pytest.mark.parametrize(
@@ -241,7 +241,7 @@ def test_bad_tables(source, settings, message):
     [
         ("d.geojson", None, "no such file"),
         ("d.geojson", b"", "cannot be read"),
-        ("d.geojson", frame().to_json().encode()[:-40], "cut off"),
+        ("d.geojson", frame().to_json().encode()[:-40], "incomplete"),
         ("d.geojson", b'{"type": "FeatureCollection", "features": []}', "no polygons"),
         ("d.gpkg", b"SQLite format 3\0 and no more", "cannot be read"),
         ("d.zip", b"PK\x03\x04 and no more", "cut off"),
@@ -261,7 +261,7 @@ def test_bad_files_are_named(tmp_path, name, content, message):
 def test_a_cut_off_shapefile(tmp_path, part):
     path = shapefile(tmp_path, frame())
     path.with_suffix(part).write_bytes(path.with_suffix(part).read_bytes()[:-30])
-    with pytest.raises(InputError, match="cut off"):
+    with pytest.raises(InputError, match="incomplete"):
         read(path)
 
 

@@ -1,0 +1,204 @@
+"""Give the home and the workplace of each row, from any of the three forms of table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+import shapely
+
+from commute.config.model import Anchors, Kinds
+from commute.errors import Doubt, Gravity, InputError
+from commute.geo.datum import crs_named
+from commute.geo.zones import Zones
+from commute.people.table import Status
+from commute.reading.anchors.layout import SIDES, STATUSES
+from commute.reading.positions import missing_datum, needs_datum
+from commute.reading.rows import as_written, in_degrees, refuse
+from commute.reading.values import hash_text
+from commute.reading.zones.crs import rough_shift
+from commute.reading.zones.matching import TOTAL, loose, match, strictest
+from commute.reading.zones.names import some
+from commute.support.arrays import Bools, Floats, Ints
+
+Columns = Mapping[str, pl.Series]
+
+_WITH_HOME = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.NO_WORKPLACE, Status.OUTBOUND)
+_WITH_WORK = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.INBOUND)
+SEEN = np.array([(status in _WITH_HOME, status in _WITH_WORK) for status in Status])
+NO_PART = -1  # as a status: the row has nothing to do with the study
+_KIND_WORDS = {
+    "home": r"^(h|home|residence|residential|家|住址?|居住[地点]?)$",
+    "work": r"^(w|work|workplace|job|office|公司|单位|工作[地点]?|就业[地点]?)$",
+}
+_UNICOM = Kinds(home="1", work="2")  # China Unicom's `ptype`, in which 0 is a visit
+_CHECKED_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Ends:
+    """Rows of WGS-84 degrees, NaN for an anchor that is not known, and an index into `STATUSES`.
+
+    `marks` are whole numbers that tell the rows apart as the file has them, whatever the datum.
+    """
+
+    home: Floats
+    work: Floats
+    status: Ints
+    marks: list[Ints]
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+def of_pairs(columns: Columns, datum: str | None, name: str) -> Ends:
+    """Read two positions from each row."""
+    written = [as_written(columns[f"{s}_lon"], columns[f"{s}_lat"], name, f"{s}_") for s in SIDES]
+    home, work = (
+        in_degrees(points, datum, name, "anchors", f"{side}_")
+        for points, side in zip(written, SIDES, strict=True)
+    )
+    return _of_positions(home, work, written, columns.get("status"), datum, name)
+
+
+def of_places(
+    columns: Columns, ids: pl.Series, anchors: Anchors, heading: str, name: str
+) -> tuple[Ends, Ints]:
+    """Join each person's home and workplace. Also give the row that speaks for each person."""
+    points = in_degrees(
+        as_written(columns["lon"], columns["lat"], name), anchors.datum, name, "anchors"
+    )
+    _, rows, person = np.unique(hash_text(ids), return_index=True, return_inverse=True)
+    sides = _sides(
+        columns["kind"], anchors.kinds or (_UNICOM if heading == "ptype" else None), name
+    )
+    home, work = np.full((2, len(rows), 2), np.nan)
+    for side, anchor in (("work", work), ("home", home)):
+        given = sides[side] & ~np.isnan(points[:, 0])
+        anchor[person[given]], rows[person[given]] = points[given], np.flatnonzero(given)
+        refuse(
+            given & (anchor[person] != points).any(axis=1),
+            name,
+            f"gives a {side} to a person who has another. Keep one period, and each person's main "
+            f"{side}.",
+        )
+    return _of_positions(home, work, [], None, anchors.datum, name), rows
+
+
+def _sides(column: pl.Series, kinds: Kinds | None, name: str) -> dict[str, Bools]:
+    words = pl.select(loose(pl.lit(column.cast(pl.String)))).to_series().fill_null("")
+    if kinds:
+        sides = {side: words == pl.select(loose(pl.lit(code))).item() for side, code in kinds}
+    else:
+        sides = {side: words.str.contains(pattern) for side, pattern in _KIND_WORDS.items()}
+    if not all(rows.any() for rows in sides.values()):
+        seen = f" The kinds are: {some(words.unique().to_list())}." * (words.n_unique() <= 9)
+        raise InputError(
+            f"{name}: cannot tell which rows are homes and which are workplaces.{seen} Set "
+            "anchors.kinds, such as {home: 1, work: 2}."
+        )
+    return {side: rows.to_numpy() for side, rows in sides.items()}
+
+
+def _of_positions(
+    home: Floats,
+    work: Floats,
+    written: list[Floats],
+    stated: pl.Series | None,
+    datum: str | None,
+    name: str,
+) -> Ends:
+    step = 1 + len(home) // _CHECKED_ROWS
+    lon, lat = np.vstack([home[::step], work[::step]]).T
+    if datum is None and needs_datum(lon, lat):
+        raise missing_datum(name, "anchors.datum")
+    doubts = []
+    if datum and datum.startswith("EPSG"):
+        doubts += rough_shift(crs_named(datum), lon, lat, "anchors")
+    has_home, has_work = ~np.isnan(home[:, 0]), ~np.isnan(work[:, 0])
+    if stated is None:  # a workplace at home is none, and someone with only a workplace commutes in
+        kinds = (Status.TOO_LITTLE_DATA, Status.INBOUND, Status.NO_WORKPLACE, Status.COMMUTER)
+        has_work &= (work[:, 0] != home[:, 0]) | (work[:, 1] != home[:, 1])
+        status = np.take([STATUSES.index(kind) for kind in kinds], 2 * has_home + has_work)
+    else:
+        status = _stated(stated, name)
+        refuse(
+            (SEEN[status, 0] & ~has_home) | (SEEN[status, 1] & ~has_work),
+            name,
+            "lacks a position that its status needs. Fill it in, or remove the status column.",
+        )
+    marks = [np.rint(np.nan_to_num(axis) * 1e6).astype(np.int64) for xy in written for axis in xy.T]
+    home[~SEEN[status, 0]], work[~SEEN[status, 1]] = np.nan, np.nan
+    return Ends(home, work, status, marks, doubts)
+
+
+def _stated(words: pl.Series, name: str) -> Ints:
+    spelled = words.str.to_lowercase().str.replace_all(r"[\s-]", "_")
+    known = spelled.cast(pl.Enum(STATUSES), strict=False)
+    refuse(known.is_null(), name, f"needs one of these statuses: {', '.join(STATUSES)}.")
+    return known.to_physical().to_numpy().astype(np.int64)
+
+
+def of_zones(columns: Columns, people: Floats, levels: Mapping[str, Zones], name: str) -> Ends:
+    """Put each end at the middle of its zone. A code with no polygon is outside."""
+    ends = [columns[f"{side}_zone"].cast(pl.String).fill_null("") for side in SIDES]
+    codes = pl.concat([end.unique() for end in ends]).unique().sort().alias("text")
+    level, matches = _level_of(codes, levels, name)
+    known = codes.to_frame().join(matches, on="text", how="left", maintain_order="left")
+    zone = known["zone"].cast(int).fill_null(-1).to_numpy()
+    is_total = known.select(loose(pl.col("text")).str.contains(f"^({TOTAL})$")).to_numpy()[:, 0]
+    is_total = is_total & (zone < 0)
+    home, work = (end.cast(pl.Enum(codes)).to_physical().to_numpy() for end in ends)
+    no_work = (codes == "").to_numpy()[work]
+    status = np.select(
+        [is_total[home] | is_total[work], zone[home] < 0, no_work, zone[work] < 0],
+        [
+            NO_PART,
+            np.where(zone[work] < 0, NO_PART, STATUSES.index(Status.INBOUND)),
+            STATUSES.index(Status.NO_WORKPLACE),
+            STATUSES.index(Status.OUTBOUND),
+        ],
+        STATUSES.index(Status.COMMUTER),
+    )
+    finer = [other for other, zones in levels.items() if len(zones) > len(levels[level])]
+    doubts = [Doubt("zone_middles", Gravity.NOTE, {"level": level})]
+    if finer:
+        doubts.append(Doubt("finer_levels", Gravity.GRAVE, {"level": level, "finer": some(finer)}))
+    strange = (zone < 0) & ~is_total & (codes != "").to_numpy()
+    if (beyond := (status != NO_PART) & (strange[home] | strange[work])).any():
+        share = round(float(people[beyond].sum() / people[status != NO_PART].sum()), 2)
+        values = {"codes": some(codes.filter(strange).to_list()), "share": share}
+        doubts.append(Doubt("codes_outside", Gravity.NOTE, values))
+    middles, hashes = _middles(levels[level])[zone], hash_text(codes).astype(np.int64)
+    return Ends(middles[home], middles[work], status, [hashes[home], hashes[work]], doubts)
+
+
+def _level_of(codes: pl.Series, levels: Mapping[str, Zones], name: str) -> tuple[str, pl.DataFrame]:
+    """Take the level that knows the most codes. Of two such, take the one with fewer zones."""
+    drawn = {level: zones for level, zones in levels.items() if not zones.is_grid}
+    if not drawn:
+        raise InputError(
+            f"{name}: flows from zone to zone need the zones' polygons. Set districts.path."
+        )
+    matches = {level: strictest(match(codes, zones)) for level, zones in drawn.items()}
+    level = max(drawn, key=lambda level: (len(matches[level]), -len(drawn[level])))
+    if matches[level].is_empty():
+        raise InputError(
+            f"{name}: none of its zones is among the districts or levels, which have keys such as "
+            f"{some(drawn[level].table['district'][:3])}. Set districts.code to the column of the "
+            "table's codes, and check anchors.columns.home_zone and work_zone."
+        )
+    labels = drawn[level].table["label"]
+    if shared := set(labels[labels.duplicated()]) & set(codes) - set(matches[level]["text"]):
+        raise InputError(
+            f"{name}: several zones are called {some(shared)}. Name columns of codes in "
+            "anchors.columns.home_zone and work_zone."
+        )
+    return level, matches[level]
+
+
+def _middles(zones: Zones) -> Floats:
+    """Give each centroid, or another point where that lies outside its zone, and last a NaN."""
+    polygons = zones.table.geometry.to_numpy()
+    centroids = shapely.centroid(polygons)
+    inside = shapely.contains(polygons, centroids)
+    middles = np.where(inside, centroids, shapely.point_on_surface(polygons))
+    return np.vstack([shapely.get_coordinates(middles).round(6), [np.nan, np.nan]])

@@ -1,0 +1,176 @@
+"""Tell the form of a table of homes and workplaces, and what each of its columns holds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+import polars as pl
+
+from commute.errors import InputError
+from commute.people.table import ANCHOR_COLUMNS, Status
+from commute.reading.amounts import to_amounts
+from commute.reading.files.headers import Header, plain
+from commute.reading.finder import Finder, Given
+
+NO_COLUMN = "none"  # as `anchors.columns.count`: every row is one person
+STATUSES = [status.value for status in Status]
+TIME_COLUMNS = ("commute_min", "p_within_45min", "p_over_60min", "leaves_min")
+SIDES = {
+    "home": "home h residence res origin orig o from 居住地 居住 家 住址 起点 出发地",
+    "work": "work w workplace job destination dest d to 工作地 工作 就业地 就业 终点 目的地",
+}
+AXES = {"lon": "lon lng long longitude x 经度", "lat": "lat latitude y 纬度"}
+_ZONE = "(geo|zone|taz|area|district|ward|[lm]soa)?(code|id|name)?"
+_ZONE_ZH = "(所在)?(区县?|街道|乡镇|(交通)?小区|区域|网格)?(代码|编码|编号|名称|id)?"
+_PEOPLE = "count counts cnt n num people persons commuters workers users flows? volume 人数 数量"
+
+USUAL = {
+    f"{side}_{axis}": [
+        " ".join(f"{a}{b} {b}{a}" for a, b in product(SIDES[side].split(), AXES[axis].split()))
+    ]
+    for side, axis in product(SIDES, AXES)
+} | {
+    f"{side}_zone": [
+        " ".join(f"{word} {word}({_ZONE}|{_ZONE_ZH}) {_ZONE}{word}" for word in words.split())
+        + f" geocode{number} (zone|taz|area|code){number}",
+        f".*({'|'.join(word for word in words.split() if len(word) > 3 or not word.isascii())}).*",
+    ]
+    for number, (side, words) in enumerate(SIDES.items(), 1)
+} | {
+    "user": ["userid user uid imsi msisdn personid pid 用户id 用户 用户编号 用户标识", "id"],
+    "lon": [AXES["lon"], ".*(lon|lng|longitude|经度)"],
+    "lat": [AXES["lat"], ".*(lat|latitude|纬度)"],
+    "kind": ["ptype type kind placetype label 类型", ".*(type|kind|类型|类别)"],
+    "count": [_PEOPLE, "(通勤|样本|用户|总)?(人数|人口数?|用户数) 通勤量"],
+    "weight": ["weight wgt wt expanded(count|people)? 权重 扩样后?(人数|人口)"],
+    "factor": ["expansionfactor 扩样系数"],
+    "minutes": ["minutes (commute|travel)(time|min|mins|minutes) (平均)?通勤(时间|时长|时耗)"],
+    "status": ["status"],
+    "source": ["source"],
+    "key": ["key"],
+}  # fmt: skip
+# Numbers under such headers are no people. The user is asked about any others.
+_EXPLAINED = re.compile(
+    r"|index|unnamed\d*|age|sex|gender|km|status|.*(id|code|year|month|date|days|distance|distancem"
+    r"|km|编号|序号|代码|编码|距离|年龄|性别|日期|月份|年份|天数)|dist"
+)
+_OUR_HEADER = ("user_id", "status", *ANCHOR_COLUMNS)
+_SAMPLE_ROWS = 10_000
+
+Form = Literal["pairs", "places", "zones"]
+FORMS: dict[Form, str] = {
+    "pairs": "a home and a workplace in each row",
+    "places": "one row for each place",
+    "zones": "flows from zone to zone",
+}
+_ROLES: dict[Form, tuple[str, ...]] = {
+    "pairs": ANCHOR_COLUMNS,
+    "places": ("lon", "lat", "kind", "user"),
+    "zones": ("home_zone", "work_zone"),
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`columns` gives the index of each role. `ours` marks a `people.csv`, which is in WGS-84."""
+
+    form: Form
+    columns: dict[str, int]
+    unused: list[str]
+    ours: bool
+
+
+def finder_of(header: Header, given: Given, name: str) -> Finder:
+    """Make the finder of a table's columns."""
+    given = {role: column for role, column in given.items() if column != NO_COLUMN}
+    return Finder(header, name, "anchors.columns", USUAL, given)
+
+
+def coordinates(finder: Finder) -> list[int]:
+    """List the columns that hold coordinates, as far as the headers tell."""
+    roles = (*ANCHOR_COLUMNS, *AXES)
+    return [i for role in roles for i in finder.named(role) or finder.candidates(role)]
+
+
+def form_of(finder: Finder) -> Form | None:
+    """Tell the form by the columns that the config names, or else by the headers."""
+    for form, roles in _ROLES.items():
+        if any(finder.given.get(role) for role in roles if role != "user"):
+            return form
+    if any(map(finder.candidates, ANCHOR_COLUMNS)):
+        return "pairs"
+    if all(map(finder.candidates, _ROLES["places"][:3])):
+        return "places"
+    ends = all(map(finder.candidates, _ROLES["zones"]))
+    return "zones" if ends and not coordinates(finder) else None
+
+
+def find_layout(finder: Finder, table: pl.DataFrame, given: Given) -> Layout:
+    """Give every column that matters its role. Stop at one that may change what a row means."""
+    if (form := form_of(finder)) is None:
+        raise finder.missing(
+            "home_lon",
+            ", with home_lat, work_lon and work_lat. For flows from zone to zone, set home_zone "
+            "and work_zone. For one row for each place, set user, lon, lat and kind",
+        )
+    found = {role: finder.named(role)[0] for role in USUAL if finder.named(role)}
+
+    def free() -> list[int]:
+        return [i for i in range(table.width) if i not in found.values()]
+
+    for role in _ROLES[form]:
+        if role.endswith("_zone") and (both := finder.candidates(role, free())):
+            found.setdefault(role, both[0])  # a code and a name tell the same
+        if role not in found:
+            found[role] = finder.need(role, free())
+    for role in ("user", "weight", "factor", "minutes", "status", "source", "key"):
+        if role not in found and given.get(role) != NO_COLUMN:
+            found |= _found(role, finder.find(role, free()))
+    names = finder.header.names
+    if "status" in found and not _holds_statuses(table[:, found["status"]]):
+        del found["status"]
+    ours = "status" in found and names[: len(_OUR_HEADER)] == _OUR_HEADER
+    if ours:
+        found |= {role: names.index(role) for role in (*TIME_COLUMNS, "count") if role in names}
+        found.pop("minutes" if found.get("minutes") == found.get("commute_min") else "", None)
+    elif "count" not in found and given.get("count") != NO_COLUMN:
+        # A bare `id` numbers the rows. Beside a person's id, a count is often one of records.
+        personal = "user" in found and plain(names[found["user"]]) != "id"
+        found |= _found("count", None if personal else finder.find("count", free()))
+        if not found.keys() & {"count", "weight", "factor"}:
+            numbers = list(_unexplained(finder, table, free()))
+            if form == "zones" and len(numbers) == 1 and not personal:
+                found["count"] = numbers[0]  # such a table has no other use for a number
+            elif numbers:
+                raise _ask(finder, numbers)
+    unused = finder.unused({*found.values(), *(i for i in free() if not table[:, i].count())})
+    return Layout(form, found, [] if ours else unused, ours)
+
+
+def _found(role: str, index: int | None) -> dict[str, int]:
+    return {} if index is None else {role: index}
+
+
+def _holds_statuses(column: pl.Series) -> bool:
+    return column.dtype == pl.String and column.unique().str.to_lowercase().is_in(STATUSES).any()
+
+
+def _unexplained(finder: Finder, table: pl.DataFrame, among: list[int]) -> Iterator[int]:
+    for i in among:
+        values = table[:, i].drop_nulls().head(_SAMPLE_ROWS)
+        numbers = to_amounts(values).drop_nulls()
+        is_number = 2 * len(numbers) > len(values) and (numbers != 1).any()
+        if is_number and not _EXPLAINED.fullmatch(plain(finder.header.names[i])):
+            yield i
+
+
+def _ask(finder: Finder, numbers: list[int]) -> InputError:
+    names = finder.unused(set(range(len(finder.header.names))) - set(numbers))
+    return InputError(
+        f"{finder.name}: cannot tell whether a row stands for several people, since it has further "
+        f"numbers: {', '.join(names[:20])}. If one of them counts the people observed, set "
+        "anchors.columns.count to it. If one gives all the people whom a row stands for, set "
+        f"anchors.columns.weight. If a row is one person, set anchors.columns.count: {NO_COLUMN}."
+    )
