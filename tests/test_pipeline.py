@@ -56,7 +56,7 @@ def test_the_summary_describes_the_records(town):
     period = {"from": "2018-03-05", "to": "2018-03-18", "days": 14, "working_days": 10}
     assert summary["period"] == period
     quality = summary["quality"]
-    assert quality["days"][5] == {
+    assert {name: value for name, value in quality["days"][5].items() if name != "key"} == {
         "date": "2018-03-10",
         "working": False,
         "records": 288,
@@ -189,7 +189,7 @@ def test_order_files_duplicates_and_buckets_never_change_a_result(
     for number, part in mixed.groupby(rng.integers(0, 2 + 3 * seed, len(mixed))):
         part.to_csv(tmp_path / f"{number}.csv", index=False)
     monkeypatch.setattr("commute.stream.buckets.BUCKET_ROWS", (1, int(rng.integers(1, 9_000))))
-    monkeypatch.setattr("commute.stream.spill.RUN_ROWS", (1, 1))
+    monkeypatch.setattr("commute.stream.spill.SEGMENT_ROWS", (1, 1))
     found = study(tmp_path)
 
     for table in ("districts", "od", "centres", "people"):

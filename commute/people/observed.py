@@ -31,3 +31,6 @@ class Observed:
     ids: pd.Series | None = None
     simulated: bool = False
     doubts: list[Doubt] = field(default_factory=list)
+    # The middles (`lon`, `lat`) of the squares that were silent from `first_day` to `last_day`
+    # (days since 1970), each with a `weight` that follows its people on the other days.
+    outages: pd.DataFrame | None = None

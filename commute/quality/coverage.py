@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.errors import Doubt
+from commute.errors import Doubt, Gravity
 from commute.people.windows import date_of
 from commute.quality.dates import join_some, name_days
 
@@ -50,10 +50,10 @@ def coverage(
     doubts = []
     if missing.any():
         names = name_days(days.start + np.flatnonzero(missing))
-        doubts.append(Doubt("missing_days", values={"names": names}))
+        doubts.append(Doubt("missing_days", Gravity.NOTE, {"names": names}))
     if cut.any():
         names = join_some([_name_gap(days[i], lacking[i]) for i in np.flatnonzero(cut)])
-        doubts.append(Doubt("cut_days", values={"names": names}))
+        doubts.append(Doubt("cut_days", Gravity.NOTE, {"names": names}))
     return covered, doubts
 
 

@@ -1,15 +1,16 @@
 """Find the days that the records span, and put lists of days into words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from commute.errors import Doubt, InputError
+from commute.errors import Doubt, Gravity, InputError
 from commute.people.windows import date_of
 from commute.support import limits
 
 STRAY_GAP_DAYS = 31  # records this far from the rest, and
 STRAY_SHARE = 0.01  # fewer than this share, come from a clock that was set wrong
+LONGEST_BREAK_DAYS = 183  # after half a year, too many people have moved or changed jobs
 _MOST_NAMED = 12
 
 
@@ -29,7 +30,21 @@ def span_of(rows_by_day: Mapping[int, int]) -> tuple[range, list[Doubt]]:
         )
     if (first, last) == (days[0], days[-1]):
         return span, []
-    return span, [Doubt("stray_dates", values={"ends": ends})]
+    return span, [Doubt("stray_dates", Gravity.NOTE, {"ends": ends})]
+
+
+def check_no_long_break(held: Sequence[int]) -> None:
+    """Refuse stretches of days so far apart that a person's home and job may be of two years."""
+    stretches = np.split(held, np.flatnonzero(np.diff(held) > LONGEST_BREAK_DAYS) + 1)
+    if len(stretches) == 1:
+        return
+    ends = [(date_of(days[0]), date_of(days[-1])) for days in stretches]
+    raise InputError(
+        "The records fall into stretches over six months apart "
+        f"({join_some([f'{first} – {last}' for first, last in ends])}). People move and change "
+        "jobs in that time, so an old home would be joined to a new job. Study one stretch at a "
+        f"time, for example with period: {{from: {ends[-1][0]}, to: {ends[-1][1]}}}"
+    )
 
 
 def name_days(days: Iterable[int]) -> str:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from commute.errors import InputError
 from commute.people.table import Status
 from commute.people.windows import HOUR_S
-from commute.reading.records.rows import MICRODEGREES, Tracks
+from commute.quality.tracks import apart_m
+from commute.reading.records.rows import Tracks
 
 TRIP_M = 2_000  # beyond the reach of most changes of tower
 _TRIP_S = 2 * HOUR_S  # a longer gap does not tell when the trip was
@@ -17,7 +18,6 @@ _BUSIER = 3.0  # the clock's night is clearly wrong with this many times the sti
 _NIGHT_SHARE = 0.1  # and with this share of all trips
 _NIGHT_WORKERS = 2  # for each day worker, which no city has
 _FEWEST_TRAVELLERS = 30
-_DEGREE_M = 111_195
 
 
 def trips_by_hour(tracks: Tracks) -> NDArray[np.float64]:
@@ -30,17 +30,9 @@ def trips_by_hour(tracks: Tracks) -> NDArray[np.float64]:
     seconds = tracks.seconds.astype(np.int64)
     i = 1 + np.flatnonzero((person[3:] == person[:-3]) & (np.diff(seconds)[1:-1] <= _TRIP_S))
     for before, after in ((0, 1), (-1, 1), (0, 2), (-1, 2)):
-        i = i[_apart_m(tracks, i + before, i + after) > TRIP_M]
+        i = i[apart_m(tracks, i + before, i + after) > TRIP_M]
     hour = (seconds[i] + seconds[i + 1]) // 2 // HOUR_S % 24
     return np.bincount(hour, 1 / np.bincount(person[i])[person[i]], minlength=24).astype(float)
-
-
-def _apart_m(tracks: Tracks, a: NDArray[np.int64], b: NDArray[np.int64]) -> NDArray[np.float32]:
-    lat = tracks.lat[a]
-    east = (tracks.lon[a] - tracks.lon[b]).astype(np.float32)
-    east *= np.cos(lat.astype(np.float32) * np.float32(np.pi / 180 / MICRODEGREES))
-    north = (lat - tracks.lat[b]).astype(np.float32)
-    return np.asarray(np.sqrt(east * east + north * north) * (_DEGREE_M / MICRODEGREES), np.float32)
 
 
 def check_rhythm(trips: NDArray[np.float64], timezone: str) -> None:

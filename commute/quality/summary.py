@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from commute.people.calendar import Calendar
+from commute.people.table import KEYS
 from commute.people.windows import DAY_S, Window, date_of
 from commute.quality.counts import GAP_STEP_S, Counts
 
@@ -27,6 +28,7 @@ def describe_records(
             "working": bool(calendar.working[i]),
             "records": int(counts.records_by_day[i]),
             "people": int(counts.people_by_day[i]),
+            "key": int(counts.keys_by_day[i] % KEYS),
         }
         for i in range(len(calendar.working))
     ]

@@ -14,16 +14,20 @@ from commute.people.observed import Observed
 from commute.people.table import keys_of
 from commute.people.windows import date_of, day_number
 from commute.quality.coverage import coverage
-from commute.quality.dates import name_days, span_of
+from commute.quality.dates import check_no_long_break, name_days, span_of
+from commute.quality.outages import find_outages
+from commute.quality.positions import drop_false_positions, position_doubts
 from commute.quality.rhythm import check_rhythm, check_shifts
 from commute.quality.rotation import check_ids_last
 from commute.quality.summary import describe_records
+from commute.quality.twins import twin_doubts
 from commute.reading.records.rows import MICRODEGREES
 from commute.stream.buckets import Bucket, plan_buckets
 from commute.stream.first_pass import FirstPass
-from commute.stream.reduce import Reduced, reduce_bucket
+from commute.stream.reduce import Flaws, Reduced, reduce_bucket
 from commute.stream.spill import Ids
 from commute.stream.survey import Survey, survey
+from commute.support.arrays import Ints
 from commute.support.progress import Progress
 
 
@@ -49,15 +53,19 @@ def observe(
     calendar, calendar_doubts = _calendar(
         surveyed, days, first_pass.period, timezone, holidays, windows
     )
+    outages, silent_places = find_outages(surveyed.people_by_square, calendar)
+    flaws = Flaws(surveyed.default_positions, outages, surveyed.probes)
 
-    reduced = _reduce(first_pass, buckets, calendar, windows, daily, progress)
-    check_ids_last(reduced.counts, calendar.held, days)
+    reduced = _reduce(first_pass, buckets, calendar, flaws, windows, daily, progress)
+    check_ids_last(reduced.counts, pd.concat(reduced.commutes), calendar)
     people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
     if first_pass.source.naive_times:
         check_shifts(people["status"], timezone)
     dropped = Counter(spill.tally.dropped) + spill.filtered + reduced.dropped
     work, sleep = windows.work, windows.sleep
     doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts
+    doubts += position_doubts(dropped, reduced.counts.records_by_day.sum())
+    doubts += twin_doubts(reduced.has_twin)
     return Observed(
         people.assign(key=keys_of(people.index.to_numpy())),
         describe_records(spill.tally.read, dropped, reduced.counts, calendar, work, sleep),
@@ -66,6 +74,7 @@ def observe(
         _ids_of(people, spill.ids),
         first_pass.source.simulated,
         _sample_doubts(first_pass.share) + doubts,
+        silent_places,
     )
 
 
@@ -73,14 +82,16 @@ def collect_records(first_pass: FirstPass) -> pd.DataFrame:
     """Finish the pass, and load its records: `user` (a number), `time`, `lon` and `lat`."""
     spill = first_pass.finish()
     days, _ = span_of(spill.rows_by_day)
-    records = pd.concat(
-        first_pass.workers.map(_records_of, plan_buckets(spill), days), ignore_index=True
-    )
+    buckets = plan_buckets(spill)
+    [surveyed] = first_pass.workers.map(survey, [buckets], days)
+    parts = first_pass.workers.map(_records_of, buckets, days, surveyed.default_positions)
+    records = pd.concat(parts, ignore_index=True)
     return records.assign(user=pd.factorize(records["user"])[0])
 
 
-def _records_of(bucket: Bucket, days: range) -> pd.DataFrame:
+def _records_of(bucket: Bucket, days: range, default_positions: Ints) -> pd.DataFrame:
     tracks = bucket.tracks(days).tracks
+    tracks, _, _ = drop_false_positions(tracks, tracks, default_positions)
     return pd.DataFrame(
         {
             "user": np.repeat(tracks.user, np.diff(tracks.starts)),
@@ -105,6 +116,7 @@ def _calendar(
     held = [day for day, hours in zip(days, covered, strict=True) if hours.any()]
     if not held:
         raise InputError("The records are too few and too scattered to cover any day.")
+    check_no_long_break(held)
     if not any(working[day - days.start] for day in held):
         raise InputError(
             f"The records hold no working day: they cover {name_days(held)}, and the calendar has "
@@ -122,12 +134,13 @@ def _reduce(
     first_pass: FirstPass,
     buckets: list[Bucket],
     calendar: Calendar,
+    flaws: Flaws,
     windows: Windows,
     daily: bool,
     progress: Progress,
 ) -> Reduced:
     advance = progress("Finding homes and workplaces", sum(bucket.size for bucket in buckets))
-    parts = first_pass.workers.map(reduce_bucket, buckets, calendar, windows, daily)
+    parts = first_pass.workers.map(reduce_bucket, buckets, calendar, flaws, windows, daily)
     total = next(parts)
     advance(buckets[0].size)
     for bucket, part in zip(buckets[1:], parts, strict=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,20 @@ from commute.people.calendar import Calendar
 from commute.people.presence import Presence, find_presence
 from commute.people.windows import day_number
 from commute.quality.counts import Counts, count
+from commute.quality.outages import Outage, by_calendar
+from commute.quality.positions import drop_false_positions
+from commute.quality.rotation import list_commutes
+from commute.quality.twins import Probes, find_twins
 from commute.stream.buckets import Bucket
+from commute.support.arrays import Bools, Ints
+
+
+class Flaws(NamedTuple):
+    """What the survey tells each bucket to allow for, and to look for."""
+
+    default_positions: Ints
+    outages: list[Outage]
+    probes: Probes
 
 
 @dataclass
@@ -28,6 +42,8 @@ class Reduced:
     presence: Presence
     counts: Counts
     dropped: Counter[str]
+    commutes: list[pd.DataFrame]
+    has_twin: Bools  # for each probe
 
     def add(self, other: Reduced) -> None:
         self.people += other.people
@@ -35,13 +51,21 @@ class Reduced:
         self.presence += other.presence
         self.counts.add(other.counts)
         self.dropped += other.dropped
+        self.commutes += other.commutes
+        self.has_twin |= other.has_twin
 
 
-def reduce_bucket(bucket: Bucket, calendar: Calendar, windows: Windows, daily: bool) -> Reduced:
+def reduce_bucket(
+    bucket: Bucket, calendar: Calendar, flaws: Flaws, windows: Windows, daily: bool
+) -> Reduced:
     """Find the anchors of a bucket's people, and their daily anchors if asked."""
     days = range(calendar.first_day, calendar.first_day + len(calendar.working))
-    tracks, _every, dropped = bucket.tracks(days)
-    people = find_anchors(tracks, calendar, windows.work, windows.sleep)
+    tracks, every, dropped = bucket.tracks(days)
+    tracks, every, false = drop_false_positions(tracks, every, flaws.default_positions)
+    people = pd.concat(
+        find_anchors(group, own, windows.work, windows.sleep)
+        for group, own in by_calendar(tracks, calendar, flaws.outages)
+    ).sort_index()
     status = likely_status(people)
     peak_days = (
         np.array(days) == day_number(windows.peak_date) if windows.peak_date else calendar.working
@@ -50,6 +74,8 @@ def reduce_bucket(bucket: Bucket, calendar: Calendar, windows: Windows, daily: b
         [people],
         [daily_anchors(tracks, windows.work, windows.sleep)] if daily else [],
         find_presence(tracks, status, days.start, calendar.working, windows.peak, peak_days),
-        count(tracks, tracks.filler, days),
-        dropped,
+        count(tracks, days),
+        dropped + false,
+        [list_commutes(people, tracks)],
+        find_twins(tracks, flaws.probes),
     )

@@ -1,33 +1,59 @@
 """Look at a sample of the people before any anchor is found, to learn what the data covers."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 
 from commute.quality.counts import Counts, count
+from commute.quality.outages import count_by_square
+from commute.quality.positions import count_arrivals, default_positions
 from commute.quality.rhythm import trips_by_hour
+from commute.quality.twins import Probes, choose_probes, join_probes
+from commute.reading.records.rows import Tracks
 from commute.stream.buckets import Bucket
+from commute.support.arrays import Floats, Ints
 
-SURVEY_PEOPLE = 2_000
+SURVEY_PEOPLE = (2_000, 10_000)  # the most show an outage that hits one person in a thousand
+_SURVEY_BELOW = 2**64 // 64  # the hashes of this share of the people, within those limits
 
 
 class Survey(NamedTuple):
-    people_by_hour: NDArray[np.int64]  # [day, hour]
-    trips_by_hour: NDArray[np.float64]
+    people_by_hour: Ints  # [day, hour]
+    people_by_square: pl.DataFrame
+    trips_by_hour: Floats
+    default_positions: Ints
+    probes: Probes
 
 
 def survey(buckets: list[Bucket], days: range) -> Survey:
-    """Survey the people whose ids hash lowest: a fair sample, whatever the files and buckets.
-
-    People are counted, never records, so neither duplicates nor a busy device can sway it.
-    """
-    counts, trips, wanted = Counts.zero(len(days)), np.zeros(24), SURVEY_PEOPLE
-    for bucket in buckets:
-        tracks = bucket.tracks(days).tracks.head(wanted)
-        counts.add(count(tracks, tracks.filler, days))
+    """Survey the people whose ids hash lowest: a fair sample, whatever the files and buckets."""
+    counts, trips = Counts.zero(len(days)), np.zeros(24)
+    squares, arrivals, probes = [], [], []
+    for tracks in _sample(buckets, days):
+        counts.add(count(tracks, days))
         trips += trips_by_hour(tracks)
-        wanted -= len(tracks.user)
-        if not wanted:
-            break
-    return Survey(counts.people_by_hour.reshape(-1, 24), trips)
+        squares.append(count_by_square(tracks))
+        arrivals.append(count_arrivals(tracks))
+        probes.append(choose_probes(tracks))
+    return Survey(
+        counts.people_by_hour.reshape(-1, 24),
+        pl.concat(squares).group_by("scale", "square", "day").sum(),
+        trips,
+        default_positions(arrivals),
+        join_probes(probes),
+    )
+
+
+def _sample(buckets: list[Bucket], days: range) -> Iterator[Tracks]:
+    fewest, most = SURVEY_PEOPLE
+    taken = 0
+    for bucket in buckets:
+        tracks = bucket.tracks(days).tracks
+        low = int(np.count_nonzero(tracks.user < _SURVEY_BELOW))
+        wanted = min(max(low, fewest - taken), most - taken)
+        yield tracks.head(wanted)
+        if wanted < len(tracks.user):
+            return
+        taken += len(tracks.user)

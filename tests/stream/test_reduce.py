@@ -9,8 +9,9 @@ from commute.people.observed import PEAK_FRAME
 from commute.reading.records.rows import Rows
 from commute.reading.records.tally import Tally
 from commute.stream.buckets import plan_buckets
-from commute.stream.reduce import reduce_bucket
+from commute.stream.reduce import Flaws, reduce_bucket
 from commute.stream.spill import RECORD, SpillPlan, spill_piece
+from commute.stream.survey import survey
 
 MONDAY = 17595  # 5 March 2018
 
@@ -27,6 +28,8 @@ def test_a_commuter_from_outside_is_on_the_peak_map(tmp_path):
     piece = SimpleNamespace(batches=lambda: [SimpleNamespace(rows=rows, tally=Tally(), ids=None)])
     [bucket] = plan_buckets(spill_piece(piece, SpillPlan(tmp_path, 8, 1000, Period(), 1), None))
     calendar = Calendar(MONDAY, working, np.ones((28, 24), bool))
-    presence = reduce_bucket(bucket, calendar, Windows(), daily=False).presence.table()
+    surveyed = survey([bucket], range(MONDAY, MONDAY + 28))
+    flaws = Flaws(surveyed.default_positions, [], surveyed.probes)
+    presence = reduce_bucket(bucket, calendar, flaws, Windows(), daily=False).presence.table()
     peak = presence[presence["frame"] == PEAK_FRAME]
     assert peak["people"].sum() == pytest.approx(1, abs=1e-3)

@@ -1,0 +1,164 @@
+"""Find the places whose towers fall silent for some days, and judge their people on the others.
+
+The places are squares of a fixed grid, so the people never depend on the zones of a study.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from numpy.typing import NDArray
+
+from commute.people.calendar import Calendar
+from commute.people.windows import DAY_S
+from commute.quality.tracks import MICRODEGREE_M, square_of
+from commute.reading.records.rows import MICRODEGREES, Tracks
+from commute.support.arrays import Bools, Ints
+
+SQUARE_M = 1_000
+_SCALES = 6  # each doubles the square, since the countryside needs large ones to hold a few people
+_SILENT_SHARE = 0.1  # of the usual people; a holiday leaves more than this behind
+_USUAL_QUANTILE = 0.75  # of working days: an outage may take most of them, and a fair takes few
+_USUAL_PEOPLE = 10  # fewer may all be away by chance
+_MISSING_PERSON_DAYS = 30
+_MOST_OUTAGES = 32  # the largest; each splits the people into further groups
+_OWN_SHARE = 0.1  # of a person's records: a home or a job is there
+_LOST_SHARE = 0.15  # of a person's records on each day; a job holds about a quarter
+
+
+class Outage(NamedTuple):
+    """Days since 1970, both included, and where the towers were silent on them."""
+
+    first_day: int
+    last_day: int
+    around: list[Ints]  # for each scale, the silent squares and their neighbours
+
+
+def count_by_square(tracks: Tracks) -> pl.DataFrame:
+    """Count the `people` seen in each `square` of each `scale`, on each `day`."""
+    person = np.arange(len(tracks.user)).repeat(np.diff(tracks.starts))
+    square = square_of(tracks.lon, tracks.lat, SQUARE_M)
+    columns = {"person": person, "day": tracks.seconds // DAY_S, "square": square}
+    seen, counts = pl.DataFrame(columns), []
+    for scale in range(_SCALES):
+        seen = seen.unique()
+        counts.append(seen.group_by("square", "day").len("people").with_columns(scale=scale))
+        seen = seen.with_columns(square=_enlarge(seen["square"].to_numpy(), 1))
+    return pl.concat(counts)
+
+
+def find_outages(counts: pl.DataFrame, calendar: Calendar) -> tuple[list[Outage], pd.DataFrame]:
+    """Give the outages that `count_by_square` shows, and their places for `Observed.outages`."""
+    days = calendar.first_day + np.flatnonzero(calendar.held)
+    evidence = (calendar.working & calendar.covered.all(axis=1))[calendar.held]
+    counts = counts.filter(pl.col("day").is_in(days.tolist()))
+    runs = pd.concat(
+        _silent_runs(counts.filter(scale=scale), days, evidence).assign(scale=scale)
+        for scale in range(_SCALES)
+    )
+    largest = runs.groupby(["first_day", "last_day"])["missing"].sum().nlargest(_MOST_OUTAGES)
+    outages, places = [], [_places(counts.clear(), [], 0, 0)]
+    for first, last in sorted(largest.index):
+        own = runs[(runs["first_day"] == first) & (runs["last_day"] == last)]
+        silent = [own["square"][own["scale"] == scale].to_numpy() for scale in range(_SCALES)]
+        outages.append(Outage(first, last, [_with_neighbours(squares) for squares in silent]))
+        places.append(_places(counts.filter(scale=0), silent, first, last))
+    return outages, pd.concat(places, ignore_index=True)
+
+
+def by_calendar(
+    tracks: Tracks, calendar: Calendar, outages: list[Outage]
+) -> Iterator[tuple[Tracks, Calendar]]:
+    """Group the people by the days on which they could be seen, and keep those days alone.
+
+    For someone who lives or works in an outage, its days are like days missing from the data.
+    """
+    if not outages or not len(tracks.user):
+        yield tracks, calendar
+        return
+    day = (tracks.seconds // DAY_S).astype(np.int64) - calendar.first_day
+    dates = calendar.first_day + np.arange(len(calendar.working))
+    silent = np.array([(o.first_day <= dates) & (dates <= o.last_day) for o in outages])
+    square, squares = pd.factorize(square_of(tracks.lon, tracks.lat, SQUARE_M))
+    hit = np.empty((len(tracks.user), len(outages)), np.bool_)
+    for i, own in enumerate(silent):
+        inside = _lie_in(squares, outages[i].around)[square]
+        hit[:, i] = _loses_records(tracks, inside, own[day], own[calendar.held])
+    sizes = np.diff(tracks.starts)
+    hidden = np.zeros(len(day), np.bool_)
+    for own, people in zip(silent, hit.T, strict=True):
+        hidden |= people.repeat(sizes) & own[day]
+    hit[np.logical_and.reduceat(hidden, tracks.starts[:-1])] = False  # nobody loses every day
+    kinds, kind = np.unique(hit, axis=0, return_inverse=True)
+    for number, which in enumerate(kinds):
+        seen = ~silent[which].any(axis=0)
+        part = tracks.where((kind.ravel() == number).repeat(sizes) & seen[day])
+        yield part, replace(calendar, covered=calendar.covered & seen[:, None])
+
+
+def _loses_records(tracks: Tracks, inside: Bools, during: Bools, silent_days: Bools) -> Bools:
+    """Flag the people who are often `inside` on other days, and are seen less `during` these."""
+    there, other, then = (
+        np.add.reduceat(rows, tracks.starts[:-1], dtype=np.int64)
+        for rows in (inside & ~during, ~during, during)
+    )
+    expected = other * silent_days.sum() / (~silent_days).sum()
+    return np.asarray((there >= _OWN_SHARE * other) & (then < (1 - _LOST_SHARE) * expected))
+
+
+def _silent_runs(counts: pl.DataFrame, days: Ints, evidence: Bools) -> pd.DataFrame:
+    """List the runs of days on which a square lacks its people. Rest days prove nothing."""
+    counts = counts.filter(pl.col("people").max().over("square") >= _USUAL_PEOPLE)
+    squares, row = np.unique(counts["square"].to_numpy(), return_inverse=True)
+    people = np.zeros((len(squares), len(days)))
+    people[row, days.searchsorted(counts["day"].to_numpy())] = counts["people"].to_numpy()
+    usual = np.zeros(len(squares))
+    if evidence.any():
+        usual = np.quantile(people[:, evidence], _USUAL_QUANTILE, axis=1, method="higher")
+    silent = (people <= _SILENT_SHARE * usual[:, None]) & (usual[:, None] >= _USUAL_PEOPLE)
+    row, edge = np.nonzero(np.diff(silent, prepend=False, append=False))
+    row, first, end = row[::2], edge[::2], edge[1::2]
+    before = np.append(0, evidence.cumsum())
+    missing = usual[row] * (before[end] - before[first])
+    runs = {"square": squares[row], "first_day": days[first], "last_day": days[end - 1]}
+    return pd.DataFrame(runs).assign(missing=missing)[missing >= _MISSING_PERSON_DAYS]
+
+
+def _places(counts: pl.DataFrame, silent: list[Ints], first: int, last: int) -> pd.DataFrame:
+    """Give the smallest squares within the `silent` ones that had people on other days only."""
+    during = pl.col("day").is_between(first, last)
+    table = counts.group_by("square").agg(pl.col("people").sum(), heard=during.any()).sort("square")
+    table = table.filter(~table["heard"].to_numpy() & _lie_in(table["square"].to_numpy(), silent))
+    size = round(SQUARE_M / MICRODEGREE_M) / MICRODEGREES
+    lon, lat = ((axis + 0.5) * size for axis in _column_and_row(table["square"].to_numpy()))
+    weight = table["people"].to_numpy().astype(np.float64)
+    return pd.DataFrame(
+        {"first_day": first, "last_day": last, "lon": lon, "lat": lat, "weight": weight}
+    )
+
+
+def _lie_in(squares: Ints, by_scale: list[Ints]) -> Bools:
+    inside = np.zeros(len(squares), np.bool_)
+    for scale, larger in enumerate(by_scale):
+        inside |= np.isin(_enlarge(squares, scale), larger)
+    return inside
+
+
+def _with_neighbours(squares: Ints) -> Ints:
+    """A square on the rim of an outage is only partly silent."""
+    steps = [(east << 32) + north for east, north in product((-1, 0, 1), repeat=2)]
+    return np.unique(np.add.outer(squares.astype(np.int64), steps))
+
+
+def _column_and_row(squares: Ints) -> tuple[Ints, NDArray[np.int32]]:
+    row = squares.astype(np.int32)
+    return (squares - row) >> 32, row
+
+
+def _enlarge(squares: Ints, scales: int) -> Ints:
+    column, row = _column_and_row(squares)
+    return np.asarray((column >> scales << 32) + (row >> scales))
