@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from commute.people.observed import PEAK_FRAME
-from commute.people.table import COMMUTING, COUNTED, Status
+from commute.people.table import COMMUTING, COUNTED, KEYS, Status, keys_of
 from commute.people.windows import DAY_S, HOUR_S, Window
 from commute.reading.records.rows import MICRODEGREES, Tracks
 from commute.support.compiled import compiled
@@ -22,19 +22,24 @@ _SHIFT = 1 << 28  # makes microdegrees positive
 
 @dataclass(frozen=True)
 class Presence:
-    """`weights[i, frame]` is the weight in the square `bins[i]`, of side `1 << bits`."""
+    """`weights[i, frame]` is the weight in the square `bins[i]`, of side `1 << bits`.
+
+    `keys` holds, likewise, the sum of its people's privacy keys. A key is added once for each of
+    the finest bins, so the sums do not depend on when the bins grew.
+    """
 
     bits: int
     bins: NDArray[np.int64]
     weights: NDArray[np.int64]
+    keys: NDArray[np.uint16]  # these sums wrap around at a multiple of KEYS
 
     def __add__(self, other: Presence) -> Presence:
         joined = np.concatenate([self.bins, other.bins])
         bits, bins, row = _bin(joined, max(self.bits, other.bits))
-        weights = np.zeros((len(bins), PEAK_FRAME + 1), np.int64)
-        _add_rows(weights, row[: len(self.bins)], self.weights)
-        _add_rows(weights, row[len(self.bins) :], other.weights)
-        return Presence(bits, bins, weights)
+        total = _empty(bits, bins)
+        for part, rows in ((self, row[: len(self.bins)]), (other, row[len(self.bins) :])):
+            _add_rows(total.weights, total.keys, rows, part.weights, part.keys)
+        return total
 
     def table(self) -> pd.DataFrame:
         """Give the table of `Observed.presence`."""
@@ -48,6 +53,7 @@ class Presence:
                 "lon": ((bins[row] >> 32) + middle) / MICRODEGREES,
                 "lat": ((bins[row] & 0xFFFFFFFF) + middle) / MICRODEGREES,
                 "people": weights[row, frame] / _PERSON,
+                "key": self.keys[order[row], frame] % KEYS,
             }
         )
 
@@ -65,26 +71,39 @@ def find_presence(
     Each day on which they were seen in that frame has an equal part. People who cross the edge of
     the data are outside it when unseen, so every day on which they were seen at all has a part.
     """
-    keys = ((tracks.lon.astype(np.int64) + _SHIFT) << 32) + (tracks.lat + _SHIFT)
-    bits, bins, row = _bin(keys, _FINEST_BITS)
-    weights = np.zeros((len(bins), PEAK_FRAME + 1), np.int64)
+    points = ((tracks.lon.astype(np.int64) + _SHIFT) << 32) + (tracks.lat + _SHIFT)
+    finest_row, finest = _factorize(points, _FINEST_BITS)
+    bits, bins, row = _bin(finest, _FINEST_BITS)
+    found, keys = _empty(bits, bins), keys_of(tracks.user)
     crossing = status.isin([Status.INBOUND, Status.OUTBOUND]).to_numpy()
     for kinds, days, start_s, length_s, frames in (
         (COUNTED, working, 0, HOUR_S, range(24)),
         (COMMUTING, peak_days, peak.start_s, peak.length_s, range(PEAK_FRAME, PEAK_FRAME + 1)),
     ):
         _spread(
-            tracks.starts, tracks.seconds, row, np.flatnonzero(status.isin(kinds)), crossing,
-            days, first_day * DAY_S + start_s, length_s, frames.start,
-            np.zeros(len(frames), np.int64), weights,
+            tracks.starts, tracks.seconds, finest_row, row, np.flatnonzero(status.isin(kinds)),
+            crossing, keys, days, first_day * DAY_S + start_s, length_s, frames.start,
+            np.zeros(len(frames), np.int64), np.zeros(len(finest), np.int64),
+            found.weights, found.keys,
         )  # fmt: skip
-    return Presence(bits, bins, weights)
+    return found
 
 
-def _bin(keys: NDArray[np.int64], bits: int) -> tuple[int, NDArray[np.int64], NDArray[np.int64]]:
-    """Give the finest size that needs few enough bins, those bins, and each key's row."""
+def _empty(bits: int, bins: NDArray[np.int64]) -> Presence:
+    shape = len(bins), PEAK_FRAME + 1
+    return Presence(bits, bins, np.zeros(shape, np.int64), np.zeros(shape, np.uint16))
+
+
+def _factorize(points: NDArray[np.int64], bits: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Give each point's row among the bins of one size, and those bins."""
     fine = (1 << bits) - 1
-    row, bins = pd.factorize(keys & ~(fine << 32 | fine))
+    row, bins = pd.factorize(points & ~(fine << 32 | fine))
+    return row, bins
+
+
+def _bin(points: NDArray[np.int64], bits: int) -> tuple[int, NDArray[np.int64], NDArray[np.int64]]:
+    """Give the finest size that needs few enough bins, those bins, and each point's row."""
+    row, bins = _factorize(points, bits)
     if len(bins) <= MOST_BINS:
         return bits, bins, row
     bits, bins, parent = _bin(bins, bits + 1)
@@ -92,27 +111,41 @@ def _bin(keys: NDArray[np.int64], bits: int) -> tuple[int, NDArray[np.int64], ND
 
 
 @compiled
-def _add_rows(total: NDArray[np.int64], rows: NDArray[np.int64], part: NDArray[np.int64]) -> None:
+def _add_rows(
+    weights: NDArray[np.int64],
+    keys: NDArray[np.uint16],
+    rows: NDArray[np.int64],
+    more_weights: NDArray[np.int64],
+    more_keys: NDArray[np.uint16],
+) -> None:
     for i in range(len(rows)):
-        for frame in range(part.shape[1]):
-            total[rows[i], frame] += part[i, frame]
+        for frame in range(weights.shape[1]):
+            weights[rows[i], frame] += more_weights[i, frame]
+            keys[rows[i], frame] += more_keys[i, frame]
 
 
 @compiled
 def _spread(
     starts: NDArray[np.int64],
     seconds: NDArray[np.uint32],
+    finest_row: NDArray[np.int64],
     row: NDArray[np.int64],
     people: NDArray[np.int64],
     crossing: NDArray[np.bool_],
+    key: NDArray[np.uint16],
     days: NDArray[np.bool_],
     origin_s: int,
     length_s: int,
     first_frame: int,
     days_seen: NDArray[np.int64],
+    marks: NDArray[np.int64],
     weights: NDArray[np.int64],
+    keys: NDArray[np.uint16],
 ) -> None:
-    """Add weights for `len(days_seen)` frames of `length_s` that follow each other daily."""
+    """Add weights for `len(days_seen)` frames of `length_s` that follow each other daily.
+
+    A finest bin's mark holds the last person in it, above a bit for each frame that has their key.
+    """
     n_frames = len(days_seen)
     for k in range(len(people)):
         first, stop = starts[people[k]], starts[people[k] + 1]
@@ -140,4 +173,8 @@ def _spread(
                     continue
                 parts = (all_days if crossing[people[k]] else days_seen[frame]) * (end - i)
                 for j in range(i, end):
-                    weights[row[j], first_frame + frame] += int(_PERSON / parts)
+                    finest, cell = finest_row[j], (row[finest_row[j]], first_frame + frame)
+                    mark = max(marks[finest], k << 32)
+                    weights[cell] += int(_PERSON / parts)
+                    keys[cell] += key[people[k]] * (1 - (mark >> frame & 1))
+                    marks[finest] = mark | 1 << frame

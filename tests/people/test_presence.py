@@ -10,12 +10,14 @@ from commute.reading.records.rows import Tracks
 WORKING = np.array([True, True, False])
 
 
-def find(status, *sightings, peak_days=WORKING):
+def find(status, *sightings, peak_days=WORKING, key=0):
     """One person, seen at each (day, hour, degrees east)."""
     day, hour, east = np.array(sightings).T
     seconds = (day * 86_400 + hour * 3_600).astype(np.uint32)
     lon = (east * 1e6).astype(np.int32)
-    tracks = Tracks(np.ones(1, np.uint64), np.array([0, len(lon)]), seconds, lon, lon * 0)
+    tracks = Tracks(
+        np.array([key << 32], np.uint64), np.array([0, len(lon)]), seconds, lon, lon * 0
+    )
     return presence.find_presence(tracks, pd.Series([status]), 0, WORKING, PEAK, peak_days)
 
 
@@ -49,8 +51,25 @@ def test_an_inbound_commuter_is_away_when_unseen():
 def test_bins_grow_alike_in_any_order_and_keep_their_weight(monkeypatch):
     monkeypatch.setattr(presence, "MOST_BINS", 8)
     rng = np.random.default_rng(0)
-    parts = [find("commuter", *[(0, h, rng.uniform(0, 0.1)) for h in range(6)]) for _ in range(9)]
+    lives = [[(0, h / 2, rng.uniform(0, 0.1)) for h in range(12)] for _ in range(9)]
+    parts = [find("commuter", *life, key=1000 + i) for i, life in enumerate(lives)]
     one, other = (sum(order[1:], order[0]) for order in (parts, parts[::-1]))
     pd.testing.assert_frame_equal(one.table(), other.table())
     assert len(one.bins) <= 8
     assert one.table()["people"].sum() == pytest.approx(54)
+
+
+def test_a_bin_holds_the_key_of_each_of_its_people_once():
+    thrice = find("commuter", (0, 10.1, 1), (0, 10.5, 1), (1, 10, 1), (1, 11, 1), key=4000)
+    table = (thrice + find("commuter", (0, 10, 1), (0, 11, 2), key=100)).table().round()
+    keys = {(frame, x): key for frame, x, key in table[["frame", "lon", "key"]].to_numpy()}
+    assert keys == {(10, 1): 4, (11, 1): 4000, (11, 2): 100}
+
+
+def test_people_of_one_bucket_each_add_their_key():
+    seconds, zero = np.array([10, 34] * 3, np.uint32) * 3600, np.zeros(6, np.int32)
+    users = np.array([1, 20, 300], np.uint64) << np.uint64(32)
+    tracks = Tracks(users, np.array([0, 2, 4, 6]), seconds, zero, zero)
+    status = pd.Series(["commuter", "visitor", "no_workplace"])
+    found = presence.find_presence(tracks, status, 0, WORKING, PEAK, WORKING)
+    assert found.table()["key"].tolist() == [301]
