@@ -7,29 +7,36 @@ Records do not fit in memory, so `observe` splits them and finds anchors a bucke
 
 import os
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import commute
+from commute.clustering.join import Joined, join_improved
+from commute.clustering.paper import join_paper
 from commute.config.load import ConfigLike, load_config
 from commute.config.model import Config
-from commute.errors import Doubt, InputError
-from commute.geo.zones import Zones, check_overlap
+from commute.errors import InputError
+from commute.geo.geography import DISTRICTS, Geography
+from commute.geo.zones import check_overlap
+from commute.indicators.commutes import describe_commutes
+from commute.indicators.expansion import expand
+from commute.indicators.measure import measure
+from commute.indicators.placing import Located, place
 from commute.people.observed import Observed
-from commute.people.table import ANCHOR_COLUMNS
+from commute.people.table import ANCHOR_COLUMNS, counted_people
+from commute.privacy.noise import Noise
+from commute.privacy.publish import Findings, publish
+from commute.quality.holes import name_holes
 from commute.reading.anchors.table import read_anchors
+from commute.reading.geography import read_geography
 from commute.reading.records.source import open_records
-from commute.reading.zones.census import read_census
-from commute.reading.zones.polygons import read_zones
 from commute.stream.first_pass import FirstPass, start_first_pass
 from commute.stream.observe import collect_records, observe
 from commute.study import Study
 from commute.support.progress import Progress, silent
-
-# The districts if they are polygons, their residents by the census, and doubts about them.
-Area = tuple[Zones | None, Any, list[Doubt]]
 
 
 def analyse(
@@ -54,17 +61,19 @@ def analyse(
             raise InputError(
                 "--sample and --scheduler work on records, and this config has anchors."
             )
-        area = _read_area(config, None)
-        observed = read_anchors(config.anchors, keep_ids=keep_ids)
+        geography = read_geography(config)
+        observed = read_anchors(config.anchors, geography.drawn, keep_ids=keep_ids)
     else:
         with _read(
             config, keep_ids, config.districts is not None, progress,
             share=sample, scheduler=scheduler, scratch=Path(scratch) if scratch else None,
         ) as reading:  # fmt: skip
-            area = _read_area(config, reading.source.positions)
+            geography = read_geography(config)
+            if (districts := geography.drawn.get(DISTRICTS)) and reading.source.positions:
+                check_overlap(districts, *reading.source.positions)
             observed = _locate(reading, config, progress)
     progress("Measuring districts", None)
-    return _conclude(observed, area, config)
+    return _conclude(observed, geography, config)
 
 
 def read_records(config: ConfigLike) -> pd.DataFrame:
@@ -118,39 +127,40 @@ def _locate(reading: FirstPass, config: Config, progress: Progress) -> Observed:
     )
 
 
-def _read_area(config: Config, positions: Any) -> Area:
-    if config.districts is None or config.districts.path is None:
-        return None, None, []
-    zones, doubts = read_zones(config.districts, config.crs)
-    if positions is not None:
-        check_overlap(zones, *positions)
-    return zones, read_census(config.census, zones) if config.census else None, doubts
-
-
-def _conclude(observed: Observed, area: Area, config: Config) -> Study:
-    from commute.geo.zones import grid_zones
-    from commute.indicators.measure import measure
-    from commute.people.table import anchor_positions, check_somebody_counts
-    from commute.privacy.publish import publish
-
-    check_somebody_counts(observed.people)
-    zones, residents, doubts = area
-    if zones is None:
-        size_m = config.districts.grid_m if config.districts else None
-        lon, lat = anchor_positions(observed.people)
-        zones = grid_zones(lon, lat, size_m, config.privacy.min_count, config.crs)
-    measured = measure(
-        observed, zones, method=config.method, balance=config.balance, residents=residents
-    )
+def _conclude(observed: Observed, geography: Geography, config: Config) -> Study:
+    """Go from the table of people to what may be published."""
+    noise, doubts = Noise(config.privacy.min_count), [*observed.doubts, *geography.doubts]
+    located = place(counted_people(observed.people), geography, noise)
+    doubts += name_holes(observed, located.districts.zones)
+    people = describe_commutes(located, geography, config.cost)
+    if census := geography.census:
+        people["weight"], found = expand(
+            people, located.levels[census.level], census.residents, noise
+        )
+        doubts += found
+    located = replace(located, people=people)
+    joined = _cluster_and_join(located, observed.daily_anchors, config.method)
+    weighted = census is not None or "weight" in observed.people
+    measured = measure(located, joined, geography, noise, weighted=weighted)
     about = {
         "title": config.title,
         "simulated": config.simulated or observed.simulated,
         "language": config.language,
         "version": commute.__version__,
         "method": config.method,
-        "crs": zones.projection.name,
+        "crs": located.districts.zones.projection.name,
         "settings": config.model_dump(mode="json", by_alias=True),
     }
-    doubts = [*observed.doubts, *doubts, *measured.doubts]
-    published = publish(observed, measured, zones, config.privacy, about, doubts)
+    findings = Findings(observed, located, joined, measured, geography.stations, doubts)
+    published = publish(findings, config.privacy, config.balance, about)
     return Study(published, config.output, config.tiles, config.side_files)
+
+
+def _cluster_and_join(located: Located, daily: pd.DataFrame | None, method: str) -> Joined:
+    """Cluster the anchors by k-means, and credit each cluster to the district of its centroid."""
+    zones = located.districts.zones
+    if method == "improved" or daily is None:
+        return join_improved(located.people, zones.locate, len(zones))
+    daily = daily.assign(row=located.people.index.get_indexer(daily["user"])).query("row >= 0")
+    x, y = zones.projection.forward(daily["lon"], daily["lat"]).T
+    return join_paper(daily.assign(x=x, y=y), zones.locate, len(zones))

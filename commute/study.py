@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from commute.config.model import Tiles
-    from commute.findings import Published
+    from commute.privacy.published import Level, Published
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +45,21 @@ class Study:
     def centres(self) -> gpd.GeoDataFrame:
         """The residential and employment centres."""
         return self.published.centres
+
+    @property
+    def levels(self) -> dict[str, Level]:
+        """Each further level's `table`, `zones` and `od`, by its name."""
+        return self.published.levels
+
+    @property
+    def areas(self) -> pd.DataFrame | None:
+        """The table of `areas.csv`, or None without `areas`."""
+        return self.published.areas.table if self.published.areas else None
+
+    @property
+    def area_flows(self) -> pd.DataFrame | None:
+        """The table of `area_flows.csv`, or None without `areas`."""
+        return self.published.areas.od if self.published.areas else None
 
     @property
     def summary(self) -> dict[str, Any]:

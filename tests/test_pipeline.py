@@ -11,6 +11,7 @@ import pytest
 
 import commute
 from commute import InputError
+from commute.config.model import Anchors, Privacy
 from commute.wording.words import Words
 
 SAMPLE = Path(__file__).parent.parent / "config" / "hangzhou.yaml"
@@ -31,7 +32,7 @@ def test_the_town_gives_the_table_worked_out_on_paper(town):
         "Mill": (5, 4, 0.8, "balanced"),
         "Park": (5, 6, 1.2, "balanced"),
         "Quay": (2, 0, 0, "housing_rich"),
-        "Dock": (0, 2, None, "too_few"),
+        "Dock": (0, 2, None, "job_rich"),
     }
     assert rows(study.districts, "resident_commuters", "commuter_jobs", "commuter_ratio") == {
         "Mill": (4, 3, 0.75),
@@ -91,6 +92,19 @@ def test_an_earlier_people_table_stands_in_for_the_records(town):
     pd.testing.assert_frame_equal(second.districts, first.districts)
     second.write(town.folder / "output")
     assert (town.folder / "output" / "people.csv").exists()
+
+
+def test_a_run_from_the_people_table_publishes_the_same_figures(small_city, tmp_path):
+    config = commute.load_config(small_city).model_copy(
+        update={"privacy": Privacy(people="pseudonyms")}
+    )
+    commute.analyse(config).write(tmp_path / "first")
+    anchors = Anchors(path=tmp_path / "first" / "people.csv", datum="wgs84")
+    commute.analyse(config.model_copy(update={"records": None, "anchors": anchors})).write(
+        tmp_path / "second"
+    )
+    for name in ("district_ratios.csv", "od.csv", "centres.csv"):
+        assert (tmp_path / "first" / name).read_bytes() == (tmp_path / "second" / name).read_bytes()
 
 
 def test_the_period_filters_and_counts(town):
@@ -233,9 +247,12 @@ def test_the_sample_study(tmp_path):
     summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
     assert len(table) == 13
     assert set(table["balance"]) == {"balanced", "job_rich", "housing_rich"}
-    people = summary["people"]
-    assert table["home_users"].sum() + people["outside"]["home"] == people["counted"]
-    assert table["work_users"].sum() + people["outside"]["work"] == people["counted"]
+    exact = commute.analyse(
+        commute.load_config(SAMPLE).model_copy(update={"privacy": Privacy(min_count=1)})
+    )
+    for name, most in (("home_users", 3), ("ratio", 0.03), ("commuter_ratio", 0.07)):
+        assert 0 < (table[name] - exact.districts[name]).abs().max(skipna=False) <= most
+    assert not summary["doubts"]
     for path in written:
         assert b"simulated" in path.read_bytes().lower(), path.name
 

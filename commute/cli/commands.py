@@ -12,7 +12,7 @@ from commute.cli import terminal
 from commute.config.load import load_config
 from commute.config.model import Config
 from commute.errors import InputError
-from commute.outputs.names import REPORT
+from commute.outputs import names
 
 if TYPE_CHECKING:
     from commute.study import Study
@@ -34,7 +34,10 @@ def run(
     from commute.pipeline import analyse
 
     output = output or config.output
-    check_folder(output, people=config.privacy.people != "none", inputs=config.side_files)
+    further = [*names.TABLES.values(), *[names.AREAS, names.AREA_FLOWS] * bool(config.areas)]
+    further += [name for level in config.levels for name in names.of_level(level)]
+    people = config.privacy.people != "none"
+    check_folder(output, people=people, inputs=config.side_files, further=further)
     with terminal.progress_bars() as progress:
         study = analyse(
             config, sample=sample, scratch=scratch, scheduler=scheduler, progress=progress
@@ -44,7 +47,7 @@ def run(
     terminal.show_study(study.published, written)
     terminal.say(*remarks, style="yellow")
     if show:
-        webbrowser.open((output / REPORT).resolve().as_uri())
+        webbrowser.open((output / names.REPORT).resolve().as_uri())
 
 
 def init(records: list[Path], districts: Path, timezone: str | None, output: Path) -> None:
@@ -81,8 +84,8 @@ def _write(study: Study, folder: Path) -> tuple[Path, list[Path], list[str]]:
     try:
         return folder, study.write(folder), []
     except FolderInUseError as error:
-        names = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
-        spare = next(name for name in names if not name.exists())
+        spares = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
+        spare = next(name for name in spares if not name.exists())
         return spare, study.write(spare), [str(error), f"So this run was written to {spare}."]
 
 

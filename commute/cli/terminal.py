@@ -16,7 +16,7 @@ from rich.text import Text
 from commute.wording.words import Words
 
 if TYPE_CHECKING:
-    from commute.findings import Published
+    from commute.privacy.published import Published
     from commute.support.progress import Progress
 
 MOST_ROWS = 30

@@ -2,100 +2,92 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from commute.clustering.borders import Locate, split_at_borders
 from commute.clustering.improved import ImprovedKMeans
-from commute.clustering.points import NOISE, Points, merge_equal
+from commute.clustering.points import NOISE, Points, merge_equal, sums
 from commute.support.arrays import Floats, Ints
+
+_STEP = 2.0**-16  # of a weight, so that the order in which it was summed cannot move a centre
 
 
 @dataclass(frozen=True)
 class Side:
-    """The homes or the workplaces, clustered. Weights are people."""
+    """The homes or the workplaces, clustered. Person `row[i]` is a member of `centre[i]`."""
 
-    centres: Points
+    centres: Floats
     radii_m: Floats
-    clusters: Points
+    row: Ints
+    centre: Ints
+    clusters: Points  # whose weights are people in the data
     noise_share: float
 
     @classmethod
     def empty(cls) -> Side:
-        nobody = Points(np.empty((0, 2)), np.empty(0))
-        return cls(nobody, np.empty(0), nobody, 0.0)
+        nobody, nowhere = np.empty(0, np.int64), Points(np.empty((0, 2)), np.empty(0))
+        return cls(nowhere.xy, np.empty(0), nobody, nobody, nowhere, 0.0)
 
 
 @dataclass(frozen=True)
 class Joined:
     """The people credited to each district, and the centres that they form."""
 
-    home_users: Ints
-    work_users: Ints
-    # `kind` (residential or employment), `people`, `radius_m`, `zone` (-1 for outside), `x`, `y`.
-    centres: pd.DataFrame
-    # The `clustering` section of the summary. It holds no count of people.
-    summary: dict[str, Any]
+    home_users: Floats
+    work_users: Floats
+    home: Side
+    work: Side
 
 
-def join_improved(home_xy: Floats, work_xy: Floats, locate: Locate, n_zones: int) -> Joined:
-    """Find the centres of each side, split them at borders, and join the parts to districts."""
-    return join_sides(_cluster(home_xy, locate), _cluster(work_xy, locate), locate, n_zones)
+def join_improved(people: pd.DataFrame, locate: Locate, n_zones: int) -> Joined:
+    """Find the centres of each side, split them at borders, and join the parts to districts.
+
+    Employment centres hold jobs alone. People with no workplace spend the day in the clusters of
+    their homes. `people` has `home_x`, `home_y`, `work_x`, `work_y`, `commutes`, `count`, `weight`.
+    """
+    homes, jobs = (people[[f"{side}_x", f"{side}_y"]].to_numpy() for side in ("home", "work"))
+    count, weight, commutes = (people[name].to_numpy() for name in ("count", "weight", "commutes"))
+    has_home, has_job = ~np.isnan(homes[:, 0]), ~np.isnan(jobs[:, 0]) & commutes
+    home = _cluster(homes, np.flatnonzero(has_home), count, weight, locate)
+    work = _cluster(jobs, np.flatnonzero(has_job), count, weight, locate)
+    centre_of = np.full(len(people), NOISE)
+    centre_of[home.row] = home.centre
+    stay = has_home & ~commutes
+    at_home = split_at_borders(Points(homes[stay], count[stay]), centre_of[stay], locate)
+    joined = join_sides(home, work, locate, n_zones)
+    return replace(joined, work_users=joined.work_users + _credit(at_home, locate, n_zones))
 
 
 def join_sides(home: Side, work: Side, locate: Locate, n_zones: int) -> Joined:
     """Credit all the people of each cluster to the district that holds its centroid."""
     homes, jobs = (_credit(side.clusters, locate, n_zones) for side in (home, work))
-    centres = [_centres(home, "residential", locate), _centres(work, "employment", locate)]
-    return Joined(
-        home_users=homes,
-        work_users=jobs,
-        centres=pd.concat(centres, ignore_index=True),
-        summary={"home": _describe(home), "work": _describe(work)},
-    )
+    return Joined(homes, jobs, home, work)
 
 
-def _cluster(xy: Floats, locate: Locate) -> Side:
-    if not len(xy):
+def _cluster(xy: Floats, rows: Ints, count: Floats, weight: Floats, locate: Locate) -> Side:
+    if not len(rows):
         return Side.empty()
-    points, _ = merge_equal(xy)
+    counted, position = merge_equal(xy[rows], count[rows])
+    # Weights move the centres, but how sure a centre is depends on the people in the data.
+    share = np.bincount(position, weight[rows]) / weight[rows].sum()
+    points = Points(counted.xy, np.maximum(np.rint(share * counted.count / _STEP), 1) * _STEP)
     model = ImprovedKMeans().fit(points.xy, sample_weight=points.weights)
     kept = model.labels_ != NOISE
     members, labels = points[kept], model.labels_[kept]
-    centres = Points(*members.means(labels, model.n_clusters_))
+    centres, _ = members.means(labels, model.n_clusters_)
     return Side(
         centres=centres,
-        radii_m=members.radii(centres.xy, labels),
-        clusters=split_at_borders(points, model.labels_, locate),
-        noise_share=float(points.weights[~kept].sum() / len(xy)),
+        radii_m=members.radii(centres, labels),
+        row=rows[kept[position]],
+        centre=model.labels_[position][kept[position]],
+        clusters=split_at_borders(counted, model.labels_, locate),
+        noise_share=float(share[~kept].sum()),
     )
 
 
-def _credit(clusters: Points, locate: Locate, n_zones: int) -> Ints:
+def _credit(clusters: Points, locate: Locate, n_zones: int) -> Floats:
     """Count the people of each district. Those outside all of them are left out."""
-    return np.bincount(locate(clusters.xy) + 1, clusters.weights, n_zones + 1)[1:].astype(np.int64)
-
-
-def _centres(side: Side, kind: str, locate: Locate) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            "kind": kind,
-            "people": side.centres.weights.astype(np.int64),
-            "radius_m": side.radii_m,
-            "zone": locate(side.centres.xy),
-            "x": side.centres.xy[:, 0],
-            "y": side.centres.xy[:, 1],
-        }
-    )
-    return table[table["people"] > 0].sort_values("people", ascending=False, kind="stable")
-
-
-def _describe(side: Side) -> dict[str, float]:
-    return {
-        "centres": len(side.centres),
-        "clusters": len(side.clusters),
-        "noise_share": round(side.noise_share, 3),
-    }
+    return sums(locate(clusters.xy).astype(np.intp) + 1, clusters.weights, n_zones + 1)[1:]

@@ -66,7 +66,7 @@ def cluster_as_paper(xy: Floats, weights: Floats | None = None) -> tuple[Partiti
 
 
 def join_paper(daily: pd.DataFrame, locate: Locate, n_zones: int) -> Joined:
-    """Cluster the daily anchors (`user`, `side`, `x`, `y`, `days`), and join them to districts."""
+    """Cluster the daily anchors (`row`, `side`, `x`, `y`, `days`), and join them to districts."""
     home, work = (_cluster(daily[daily["side"] == side]) for side in ("home", "work"))
     return join_sides(home, work, locate, n_zones)
 
@@ -78,14 +78,16 @@ def _cluster(daily: pd.DataFrame) -> Side:
     partition, labels = cluster_as_paper(anchors.xy, anchors.weights)
     kept = labels != NOISE
     # Of a user's anchors in one cluster, only the one nearest to the centroid stays.
-    members = pd.DataFrame({"user": daily["user"].to_numpy()[kept], "cluster": labels[kept]})
+    members = pd.DataFrame({"row": daily["row"].to_numpy()[kept], "cluster": labels[kept]})
     members["square"] = anchors[kept].squared_distances(partition.centres, labels[kept])
-    squares = members.groupby(["cluster", "user"])["square"].min().groupby("cluster")
+    members = members.groupby(["cluster", "row"], as_index=False)["square"].min()
+    squares = members.groupby("cluster")["square"]
     people = squares.size()
-    clusters = Points(partition.centres[people.index], people.to_numpy(np.float64))
     return Side(
-        centres=clusters,
+        centres=partition.centres[people.index],
         radii_m=np.sqrt(squares.mean().to_numpy()),
-        clusters=clusters,
+        row=members["row"].to_numpy(),
+        centre=squares.ngroup().to_numpy(),
+        clusters=Points(partition.centres[people.index], people.to_numpy(np.float64)),
         noise_share=float(anchors.weights[~kept].sum() / anchors.weights.sum()),
     )

@@ -1,5 +1,6 @@
 """Find the one polygon that holds each of many points."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,17 @@ class PolygonIndex:
 
 def _almost_touches(polygons: Geometries, lon: Floats, lat: Floats) -> Bools:
     return np.asarray(shapely.dwithin(polygons, shapely.points(lon, lat), GAP_DEGREES))
+
+
+def points_in(polygons: Geometries, lon: Floats, lat: Floats) -> Iterator[Ints]:
+    """Give the rows of the points in each of some polygons, which may overlap."""
+    shapely.prepare(polygons)
+    order = lon.argsort()
+    rising = lon[order]
+    for polygon, (west, south, east, north) in zip(polygons, shapely.bounds(polygons), strict=True):
+        rows = order[rising.searchsorted(west) : rising.searchsorted(east, "right")]
+        rows = rows[(lat[rows] >= south) & (lat[rows] <= north)]
+        yield np.sort(rows[shapely.intersects_xy(polygon, lon[rows], lat[rows])])
 
 
 def polygons_of(geometries: Geometries) -> Geometries:

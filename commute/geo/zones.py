@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 from numpy.typing import ArrayLike
 
@@ -25,6 +27,9 @@ GRID_SIZES_M = (500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 GRID_CELLS = 3000  # the most that a map stays readable with
 FULL_CELL_ANCHORS = 50  # fewer give a ratio that is mostly chance
 FULL_CELL_SHARE = 0.85  # of anchors, which a grid of a suitable size has in full cells
+
+# Given the square of each anchor, it gives the anchors of each square, as they may be published.
+Tally = Callable[[Ints], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,10 @@ class Zones:
         lon, lat = np.round(self.projection.inverse(xy), 9)
         return self._index.locate(lon, lat)
 
+    def locate_degrees(self, lon: Floats, lat: Floats, xy: Floats) -> Ints:
+        """Do as `locate`, and faster, for positions that are known in degrees too."""
+        return self._index.locate(lon, lat)
+
     @cached_property
     def _index(self) -> PolygonIndex:
         return PolygonIndex(self.table.geometry.to_numpy())
@@ -66,6 +75,9 @@ class Grid(Zones):
         rows = np.searchsorted(self.cells, numbers).clip(max=len(self.cells) - 1)
         return np.where(self.cells[rows] == numbers, rows, -1)
 
+    def locate_degrees(self, lon: Floats, lat: Floats, xy: Floats) -> Ints:
+        return self.locate(xy)
+
 
 def cell_numbers(xy: Floats, size_m: float) -> Ints:
     """Number the square that holds each position, from west to east and then south to north."""
@@ -74,43 +86,35 @@ def cell_numbers(xy: Floats, size_m: float) -> Ints:
 
 
 def grid_zones(
-    lon: ArrayLike, lat: ArrayLike, size_m: float | None, min_count: int, crs: str | None = None
+    xy: Floats, tally: Tally, size_m: float | None, min_count: int, projection: Projection, key: str
 ) -> Grid:
     """Lay a square grid over people's anchors, of a size that suits them unless one is given.
 
-    Only cells sure to hold `min_count` people become zones, since a cell drawn around a lone
-    home would give it away. The people of other cells count as outside.
+    Only squares with the anchors of `min_count` people become zones, since a square drawn around a
+    lone home would give it away. The people of the others count as outside. `key` is the config's.
     """
-    projection = Projection.around(lon, lat, crs)
-    xy = projection.forward(lon, lat)
-    xy = xy[(np.abs(xy) < FAR_M).all(axis=1)]
     least = 2 * min_count - 1  # anchors, of which a person has two at most
-    size = size_m or _suitable_size_m(xy, least)
-    cells, first, anchors = np.unique(cell_numbers(xy, size), return_index=True, return_counts=True)
-    kept = anchors >= (least if size_m else min(least, anchors.max()))
+    for size in [size_m] if size_m else GRID_SIZES_M:
+        square, numbers = pd.factorize(cell_numbers(xy, size), sort=True)
+        anchors = tally(square)
+        full = max(2 * least, min(FULL_CELL_ANCHORS, anchors.sum() / 10))
+        mostly_full = anchors[anchors >= full].sum() >= FULL_CELL_SHARE * anchors.sum()
+        if mostly_full and (anchors >= least).sum() <= GRID_CELLS:
+            break
+    kept = (anchors > least - 1) if size_m else (anchors >= min(least, anchors.max()))
     if not kept.any():
         raise InputError(
             f"No cell of a {size:g} m grid holds enough people to be shown. "
-            "Raise districts.grid_m, or lower privacy.min_count."
+            f"Raise {key}.grid_m, or lower privacy.min_count."
         )
     if kept.sum() > limits.ZONES:
         raise InputError(
             f"A {size:g} m grid has over {limits.ZONES:,} occupied cells, which is the limit. "
-            "Raise districts.grid_m."
+            f"Raise {key}.grid_m."
         )
-    corners = np.floor(xy[first[kept]] / size) * size
-    return Grid(_squares(corners, size, projection), projection, size, cells[kept])
-
-
-def _suitable_size_m(xy: Floats, least: int) -> float:
-    """Give the smallest size that puts most anchors in full cells, or else the largest size."""
-    full = max(2 * least, min(FULL_CELL_ANCHORS, len(xy) / 10))
-    for size_m in GRID_SIZES_M:
-        _, anchors = np.unique(cell_numbers(xy, size_m), return_counts=True)
-        mostly_full = anchors[anchors >= full].sum() >= FULL_CELL_SHARE * len(xy)
-        if mostly_full and (anchors >= least).sum() <= GRID_CELLS:
-            break
-    return size_m
+    corners = np.empty((len(numbers), 2))
+    corners[square] = np.floor(xy / size) * size
+    return Grid(_squares(corners[kept], size, projection), projection, size, numbers[kept])
 
 
 def _squares(corners: Floats, size_m: float, projection: Projection) -> gpd.GeoDataFrame:

@@ -1,7 +1,6 @@
 """Commute distances. All are straight lines, and NaN where an anchor was never seen."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from commute.support.arrays import Floats
@@ -9,7 +8,7 @@ from commute.support.arrays import Floats
 EQUATOR_RADIUS_KM = 6378.137  # of WGS-84
 ECCENTRICITY_2 = 0.00669437999014
 NEAR_KM = 5
-BAND_EDGES_KM = (0, 1, 2, 3, 5, 7.5, 10, 15, 20, 30)
+RADIUS_SHARE = 0.9
 # About a millimetre. Multiples of a power of two add up exactly, and so alike in any order.
 STEP_KM = 2.0**-20
 
@@ -37,21 +36,26 @@ def straight_km(
     return np.asarray(np.round(np.linalg.norm(gap, axis=1) / STEP_KM) * STEP_KM)
 
 
-def distance_bands(km: ArrayLike) -> pd.DataFrame:
-    """Count the commuters with from_km < distance <= to_km. The first band includes zero.
+def within(km: Floats, limit_km: float) -> Floats:
+    """Give 1 for a distance up to the limit, 0 for a longer one, and NaN for an unknown one.
 
-    >>> distance_bands([0.4, 1, 5, 80]).query("commuters > 0")
-       from_km  to_km  commuters
-    0      0.0    1.0          2
-    3      3.0    5.0          1
-    9     30.0    NaN          1
+    >>> within(np.array([1, 5, 5.1, np.nan]), 5).tolist()
+    [1.0, 1.0, 0.0, nan]
     """
-    km = np.asarray(km, np.float64)
-    band = np.searchsorted(BAND_EDGES_KM[1:], km[~np.isnan(km)])
-    return pd.DataFrame(
-        {
-            "from_km": BAND_EDGES_KM,
-            "to_km": [*BAND_EDGES_KM[1:], np.nan],
-            "commuters": np.bincount(band, minlength=len(BAND_EDGES_KM)),
-        }
-    )
+    return np.where(np.isnan(km), np.nan, km <= limit_km)
+
+
+def radius_km(xy: Floats, weight: Floats) -> float:
+    """Give the long semi-axis of the ellipse that covers 90% of some positions, in metres.
+
+    The ellipse has the centre and the shape of their mean and covariance.
+
+    >>> cross = np.array([[-9000.0, 0], [9000, 0], [0, -2000], [0, 2000]])
+    >>> round(radius_km(cross, np.ones(4)), 3)
+    9.0
+    """
+    offsets = xy - np.average(xy, axis=0, weights=weight)
+    covariance = (offsets.T * weight) @ offsets / weight.sum()
+    squares = ((offsets @ np.linalg.pinv(covariance, hermitian=True)) * offsets).sum(axis=1)
+    reach = np.quantile(squares, RADIUS_SHARE, weights=weight, method="inverted_cdf")
+    return float(np.sqrt(reach * np.linalg.eigvalsh(covariance)[-1]) / 1000)

@@ -1,20 +1,77 @@
-"""From phones to people: weight each person by the census of their home district."""
+"""From the people in the data to all people: weight each by the census of their home zone."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+import shapely
 
+from commute.errors import Doubt, Gravity, InputError
+from commute.indicators.figures import Members
+from commute.indicators.placing import Placed
 from commute.indicators.ratio import ratio
-from commute.support.arrays import Floats
+from commute.privacy.noise import MOST_NOISE, Noise
+from commute.quality.dates import join_some
+from commute.support.arrays import Bools, Floats
+
+FEWEST_RESIDENTS = 10  # in the data; fewer cannot stand for a zone
+MOST_WEIGHT = 10  # times the usual: an operator's share does not differ so much between zones
+EDGE_SHARE = 0.02  # of the commuters are seen at one end alone: the data has an edge
+CUT_SHARE = 0.1  # of a zone's area lies beyond that edge: the zone is only partly covered
 
 
-def expansion_weights(home_users: ArrayLike, residents: ArrayLike) -> Floats:
-    """Give residents / home_users for each zone, and last the weight of people from outside.
+def expand(
+    people: pd.DataFrame, placed: Placed, residents: Floats, noise: Noise
+) -> tuple[Floats, list[Doubt]]:
+    """Give each row's weight, such that a zone's published residents add up to its census.
 
-    That is the mean weight of everyone who lives in a zone. A zone with no users has weight 0.
-
-    >>> expansion_weights([100, 300, 0], [1000, 600, 50]).tolist()
-    [10.0, 2.0, 0.0, 4.0]
+    People from outside take the usual weight. So do those of a zone that the data hardly holds, or
+    holds in part: its other residents are then counted only where they commute in.
     """
-    users, people = np.asarray(home_users), np.asarray(residents)
-    mean = ratio(people[users > 0].sum(), users.sum())
-    return np.append(np.nan_to_num(ratio(people, users)), mean)
+    row = np.flatnonzero(placed.home >= 0)
+    members = Members(people, len(residents), row, placed.home[row])
+    seen = noise.count(members.count.value, members.count.key)
+    stand_for = np.nan_to_num(ratio(members.expanded.value * seen, members.count.value))
+    names = placed.zones.table["label"]
+    if (over := noise.is_enough(seen) & (seen - noise.is_on * MOST_NOISE > residents)).any():
+        raise InputError(
+            f"census: it gives fewer residents than the data holds in "
+            f"{join_some(names[over].tolist())}. "
+            "Check that it counts single people, not thousands or 万, and has the same borders."
+        )
+    own = ratio(residents, stand_for)
+    sound = seen >= max(FEWEST_RESIDENTS, noise.min_count)
+    sound = sound if sound.any() else noise.is_enough(seen)
+    if not sound.any():
+        raise InputError(
+            "census: no zone has enough residents in the data to be expanded. Give a census of "
+            "larger zones, or leave it out."
+        )
+    typical = np.quantile(own[sound], 0.5, weights=stand_for[sound], method="inverted_cdf")
+    sound &= own <= MOST_WEIGHT * typical
+    cut = sound & _partly_covered(people, placed)
+    whole = sound & ~cut if (sound & ~cut).any() else sound
+    usual = residents[whole].sum() / stand_for[whole].sum()
+    cut &= own > usual
+    factor = np.r_[np.where(sound & ~cut, own, usual), usual]
+    doubts = [
+        Doubt(key, gravity, {"names": join_some(names[zones].tolist())})
+        for key, gravity, zones in (
+            ("not_expanded", Gravity.CAUTION, ~sound & (residents > 0)),
+            ("partly_covered", Gravity.CAUTION, cut),
+        )
+        if zones.any()
+    ]
+    return people["weight"].to_numpy() * factor[placed.home], doubts
+
+
+def _partly_covered(people: pd.DataFrame, placed: Placed) -> Bools:
+    """Flag the zones that reach well beyond the outline of all anchors, if the data has an edge."""
+    commuters = people[people["commutes"]]
+    one_ended = commuters[["home_lon", "work_lon"]].isna().any(axis=1)
+    if commuters.empty or np.average(one_ended, weights=commuters["count"]) < EDGE_SHARE:
+        return np.zeros(len(placed.zones), bool)
+    anchors = np.vstack([people[[f"{s}_lon", f"{s}_lat"]].dropna() for s in ("home", "work")])
+    covered = shapely.convex_hull(shapely.linestrings(np.r_[anchors, anchors[:1]]))
+    zones = placed.zones.table.geometry.to_numpy()
+    return np.asarray(
+        shapely.area(shapely.difference(zones, covered)) > CUT_SHARE * shapely.area(zones)
+    )

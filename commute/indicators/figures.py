@@ -131,6 +131,31 @@ def figures_of(
     return figures
 
 
+def with_whole(
+    parts: dict[str, Figure], wholes: dict[str, Figure], whole_of: Ints
+) -> dict[str, Figure]:
+    """Give each set, as `all_commuters`, the commuters of the larger set that it is a part of."""
+    return parts | {
+        name: each[whole_of] for name, each in wholes.items() if "all_commuters" in name
+    }
+
+
+def stack(tables: list[Table]) -> Table:
+    """Put like tables one below the other."""
+    first = tables[0]
+    labels = {name: np.concatenate([each.labels[name] for each in tables]) for name in first.labels}
+    figures = {
+        name: Figure(
+            *map(
+                np.concatenate,
+                zip(*(vars(each.figures[name]).values() for each in tables), strict=True),
+            )
+        )
+        for name in first.figures
+    }
+    return Table(first.columns, labels, figures)
+
+
 def _measure(everybody: Members, columns: list[Column]) -> dict[str, Figure]:
     figures, members, had = {}, everybody, np.ones(len(everybody.row), bool)
     for column in columns:

@@ -1,160 +1,149 @@
-"""From each person's anchors to all of a study's figures."""
+"""From the table of people to all of a study's figures. They are exact, and so private."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from commute.clustering.join import Joined, join_improved
-from commute.clustering.paper import join_paper
-from commute.columns import CITY, ZONE
-from commute.findings import Measured
-from commute.geo.zones import LEAST_SHARE_INSIDE, Zones, check_overlap, nearly_all_outside
-from commute.indicators.derived import Limits
-from commute.indicators.distance import distance_bands
-from commute.indicators.doubts import doubts_about
-from commute.indicators.expansion import expansion_weights
-from commute.indicators.figures import Table, figures_of
-from commute.indicators.flows import count_by_zone
+from commute.clustering.join import Joined
+from commute.columns import CITY, ZONE, Who
+from commute.geo.geography import DISTRICTS, Geography
+from commute.geo.projection import Projection
+from commute.geo.zones import Zones
+from commute.indicators.bands import band_tables
+from commute.indicators.centres import centre_table
+from commute.indicators.distance import radius_km
+from commute.indicators.figures import Members, Table, figures_of
+from commute.indicators.flows import catchment_table, flow_table
 from commute.indicators.minimum import min_commute
-from commute.indicators.placing import place_people
-from commute.indicators.ratio import balance as flag
+from commute.indicators.placing import SIDES, Located, Placed
+from commute.indicators.rail import planned_lines
 from commute.indicators.sets import Sets
-from commute.people.observed import Observed
-from commute.people.table import EXCLUDED, OUTSIDE, Status
-from commute.privacy.release import release
-from commute.support.arrays import Floats
+from commute.privacy.noise import Noise
 
-_ZONES = ("home_zone", "work_zone", "commutes")
+
+@dataclass(frozen=True)
+class MeasuredZones:
+    """Some zones, their indicators, and their flows."""
+
+    zones: Zones
+    table: Table
+    flows: Table
+
+
+@dataclass(frozen=True)
+class Measured:
+    """No writer takes this. `tables` are named as in `Published`, and `sections` in the summary."""
+
+    levels: dict[str, MeasuredZones]
+    areas: MeasuredZones | None
+    tables: dict[str, Table]
+    sections: dict[str, Table]
 
 
 def measure(
-    observed: Observed,
-    zones: Zones,
-    *,
-    method: str = "improved",
-    balance: Limits = (0.8, 1.2),
-    residents: Floats | None = None,
+    located: Located, joined: Joined, geography: Geography, noise: Noise, *, weighted: bool
 ) -> Measured:
-    """Place people in zones, cluster their anchors, and work out every indicator."""
-    people = place_people(observed.people, zones)
-    share_outside = _share_outside(people, zones)
-    if residents is not None:
-        weights = expansion_weights(count_by_zone(people["home_zone"], len(zones)), residents)
-        people["weight"] = weights[people["home_zone"]]
-    joined = _join_paper(observed, people, zones) if method == "paper" else _join(people, zones)
+    """Measure every set of people. `noise` only decides which flows and centres stand alone."""
+    people, districts = located.people, located.districts
+    commutes, projection = people["commutes"].to_numpy(), districts.zones.projection
 
-    districts = release(_districts(people, zones, joined, residents), balance)
-    gap = _gap_from_direct(districts, people, balance)
-    doubts = doubts_about(
-        districts, share_outside, is_grid=zones.is_grid, flags_differ=gap["flags_differing"] > 0
-    )
-    return Measured(
-        people=people,
-        districts=districts,
-        centres=_centres(joined, zones),
-        distance_bands=distance_bands(people.loc[people["commutes"], "km"].to_numpy()),
-        summary={
-            "people": _account(observed.people["status"], people),
-            "city": _city(people.assign(weight=1.0), zones, balance),
-            "clustering": {**joined.summary, **gap},
-        },
-        doubts=list(doubts),
-    )
+    levels = {}
+    for name, placed in located.levels.items():
+        sets = Sets.of_zones(len(placed.zones), placed.home, placed.work, commutes)
+        labels: dict[str, Any] = (
+            {} if name == DISTRICTS else {"parent": _parents(people, placed, districts, noise)}
+        )
+        if geography.census and geography.census.level == name:
+            labels["census_residents"] = geography.census.residents
+        table = _zone_table(people, sets, placed.zones, labels, weighted)
+        if name == DISTRICTS:
+            for users in ("home_users", "work_users"):
+                credited = getattr(joined, users)
+                table.figures[users] = replace(table.figures[users], value=credited, count=credited)
+        levels[name] = MeasuredZones(
+            placed.zones, table, flow_table(people, placed, noise, weighted=weighted)
+        )
+
+    areas = None
+    if geography.areas and located.areas:
+        keys = geography.areas.table["district"].tolist()
+        areas = MeasuredZones(
+            geography.areas,
+            _zone_table(people, located.areas, geography.areas, {}, weighted),
+            catchment_table(people, located.areas, keys, located.levels, noise, weighted=weighted),
+        )
+
+    centres, members = centre_table(people, joined, located, noise, weighted=weighted)
+    names = centres.labels["name"]
+    tables = {
+        "centres": centres,
+        "centre_flows": catchment_table(
+            people, members.only(Who.WORKS), names, located.levels, noise, weighted=weighted
+        ),
+        **band_tables(people, districts.inside, weighted=weighted),
+    }
+    if geography.stations is not None and geography.stations["planned"].any():
+        tables["lines"] = planned_lines(
+            people, districts.inside, geography.stations, weighted=weighted
+        )
+
+    home, work = districts.home, districts.work
+    wholes = {"city": Sets.one(home >= 0, work >= 0, commutes, stays=home == work)}
+    if core := located.core:
+        wholes["core"] = Sets.one(core.lives, core.works, commutes, stays=core.lives & core.works)
+    sections = {
+        name: _whole_table(people, sets, projection, weighted) for name, sets in wholes.items()
+    }
+    return Measured(levels, areas, tables, sections)
 
 
-def _districts(
-    people: pd.DataFrame, zones: Zones, joined: Joined, residents: Floats | None
+def _zone_table(
+    people: pd.DataFrame, sets: Sets, zones: Zones, labels: dict[str, Any], weighted: bool
 ) -> Table:
-    sets = Sets.of_zones(len(zones), *(people[n].to_numpy() for n in _ZONES))
-    figures = figures_of(people, sets, ZONE, weighted=residents is not None)
-    figures |= figures_of(people.assign(weight=1.0), sets, ZONE, weighted=False)
-    for name in ("home_users", "work_users"):
-        figures[name] = figures[name].with_value(getattr(joined, name))
     keys, names = (zones.table[column].tolist() for column in ("district", "label"))
-    labels = {
-        "district": keys,
-        "census_residents": residents,
-        "name": None if keys == names else names,
-    }
-    return Table(
-        ZONE, {name: label for name, label in labels.items() if label is not None}, figures
+    labels = {"district": keys, **labels, **({} if names == keys else {"name": names})}
+    return Table(ZONE, labels, figures_of(people, sets, ZONE, weighted=weighted))
+
+
+def _parents(people: pd.DataFrame, placed: Placed, districts: Placed, noise: Noise) -> Any:
+    """Give the district that holds most of each zone's people, or with too few its middle."""
+    zone, district = np.r_[placed.home, placed.work], np.r_[districts.home, districts.work]
+    anchors, size = np.flatnonzero((zone >= 0) & (district >= 0)), len(districts.zones)
+    number, pairs = pd.factorize(
+        zone[anchors].astype(np.int64) * size + district[anchors], sort=True
     )
+    counted = Members(people, len(pairs), anchors % len(people), number).count
+    held = noise.count(counted.count, counted.key)
+    middles = placed.zones.table.representative_point()
+    parent = districts.zones.locate(districts.zones.projection.forward(middles.x, middles.y))
+    rising = pairs[held.argsort(kind="stable")][noise.is_enough(np.sort(held))]
+    most = pd.Series(rising % size).groupby(rising // size).last()
+    parent[most.index] = most
+    return pd.array([*districts.zones.table["district"], None], "str")[parent]
 
 
-def _city(people: pd.DataFrame, zones: Zones, limits: Limits) -> dict[str, Any]:
-    home, work, commutes = (people[name].to_numpy() for name in _ZONES)
-    sides = {"lives": home >= 0, "works": work >= 0, "stays": (home == work) & (home >= 0)}
-    city = Sets.of(1, np.arange(len(people)), 0, commutes=commutes, **sides)
-    figures = figures_of(people, city, CITY, weighted=False)
-    mean, measured = figures["mean_commute_km"], people[people["km"].notna()]
-    homes, jobs = (measured[[f"{side}_lon", f"{side}_lat"]] for side in ("home", "work"))
-    km, grid_m = min_commute(homes, jobs, zones.projection) if len(homes) else (np.nan, None)
-    figures["min_commute_km"] = mean.with_value(
-        np.minimum(km, mean.value)
-    )  # a grid may lengthen it
-    figures["min_commute_grid_m"] = mean.with_value(grid_m)
-    [row] = release(Table(CITY, {}, figures), limits).to_dict("records")
-    return {name: None if pd.isna(value) else value for name, value in row.items()}
-
-
-def _share_outside(people: pd.DataFrame, zones: Zones) -> float:
-    """Give the share of people with neither anchor in a zone, and refuse nearly all."""
-    share = float(((people["home_zone"] < 0) & (people["work_zone"] < 0)).mean())
-    if share > 1 - LEAST_SHARE_INSIDE and not zones.is_grid:
-        check_overlap(zones, people["home_lon"], people["home_lat"])
-        raise nearly_all_outside()
-    return share
-
-
-def _join(people: pd.DataFrame, zones: Zones) -> Joined:
-    homes, jobs = (people[[f"{side}_x", f"{side}_y"]].dropna() for side in ("home", "work"))
-    return join_improved(homes.to_numpy(), jobs.to_numpy(), zones.locate, len(zones))
-
-
-def _join_paper(observed: Observed, people: pd.DataFrame, zones: Zones) -> Joined:
-    daily = observed.daily_anchors
-    if daily is None:
-        raise ValueError("method: paper needs the daily anchors")
-    daily = daily[daily["user"].isin(people.index)]
-    x, y = zones.projection.forward(daily["lon"], daily["lat"]).T
-    return join_paper(daily.assign(x=x, y=y), zones.locate, len(zones))
-
-
-def _gap_from_direct(
-    districts: pd.DataFrame, people: pd.DataFrame, limits: Limits
-) -> dict[str, Any]:
-    """Say how far the join of clusters lies from counting people one by one."""
-    home, work = (
-        count_by_zone(people[f"{side}_zone"], len(districts)) for side in ("home", "work")
-    )
-    gap = (districts["ratio"] - districts["ratio_direct"]).abs().max()
-    return {
-        "largest_ratio_gap": None if np.isnan(gap) else float(gap),
-        "flags_differing": int((districts["balance"] != flag(work, home, limits)).sum()),
+def _whole_table(people: pd.DataFrame, sets: Sets, projection: Projection, weighted: bool) -> Table:
+    """Measure the city or the core, with the figures that only so large a set has."""
+    figures = figures_of(people, sets, CITY, weighted=weighted)
+    rows, _ = sets.members(Who.COMMUTES)
+    ends = [f"{side}_{axis}" for side in SIDES for axis in ("lon", "lat", "x", "y")]
+    commuters = people[[*ends, "km", "weight"]].iloc[rows]
+    measured, mean = commuters[commuters["km"].notna()], figures["mean_commute_km"]
+    least_km, grid_m, radius = np.nan, None, np.nan
+    if len(measured):
+        homes, jobs = (measured[[f"{side}_lon", f"{side}_lat"]] for side in SIDES)
+        least_km, grid_m = min_commute(homes, jobs, projection, measured["weight"].to_numpy())
+    xy = np.vstack([commuters[[f"{side}_x", f"{side}_y"]] for side in SIDES])
+    if (seen := ~np.isnan(xy[:, 0])).any():
+        radius = radius_km(xy[seen], np.tile(commuters["weight"], 2)[seen])
+    figures |= {
+        # Snapping to a grid may lengthen the best matching.
+        "min_commute_km": mean.with_value(np.minimum(least_km, mean.value)),
+        "min_commute_grid_m": mean.with_value(grid_m),
+        "radius_km": figures["commuters"].with_value(radius),
     }
-
-
-def _centres(joined: Joined, zones: Zones) -> pd.DataFrame:
-    centres = joined.centres
-    lon, lat = zones.projection.inverse(centres[["x", "y"]])
-    names = pd.Index([*zones.table["district"], OUTSIDE], dtype="str")
-    return centres[["kind", "people", "radius_m"]].assign(
-        district=names[centres["zone"].to_numpy()], lon=lon, lat=lat
-    )
-
-
-def _account(status: pd.Series, people: pd.DataFrame) -> dict[str, Any]:
-    """Account for everybody. An anchor that was never seen lies outside, like one beyond the zones.
-
-    So on either side, the district table plus `outside` gives `counted`.
-    """
-    seen = status.value_counts()
-    counts = {kind.value: int(seen.get(kind.value, 0)) for kind in Status}
-    return {
-        "seen": len(status),
-        "counted": len(people),
-        "excluded": {kind.value: counts[kind] for kind in EXCLUDED},
-        "outside": {side: int((people[f"{side}_zone"] < 0).sum()) for side in ("home", "work")},
-        "status": counts,
-    }
+    return Table(CITY, {}, figures)

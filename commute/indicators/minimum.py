@@ -23,12 +23,14 @@ class Minimum(NamedTuple):
     grid_m: float | None
 
 
-def min_commute(homes: ArrayLike, jobs: ArrayLike, projection: Projection) -> Minimum:
+def min_commute(
+    homes: ArrayLike, jobs: ArrayLike, projection: Projection, weight: Floats | None = None
+) -> Minimum:
     """Give the least mean distance over all ways of matching the homes to the jobs one to one.
 
-    Both are rows of WGS-84 longitude and latitude. This is exact optimal transport, on the
-    positions while neither side has over 1,500 distinct ones, and otherwise on the finest grid
-    with at most 1,500 occupied cells, each placed at the mean of its homes and jobs.
+    Both are rows of WGS-84 longitude and latitude, and `weight` is the people of each row. This is
+    exact optimal transport, on the positions while neither side has over 1,500 distinct ones, and
+    otherwise on the finest grid with at most 1,500 occupied cells, each at the mean of its people.
 
     Two people who pass each other on an 11 km commute could each work at home:
 
@@ -39,7 +41,8 @@ def min_commute(homes: ArrayLike, jobs: ArrayLike, projection: Projection) -> Mi
     home, job = (_as_complex(side) for side in (homes, jobs))
     positions, rows = np.unique(np.concatenate([home, job]), return_inverse=True)
     living, working = (
-        np.bincount(side, minlength=len(positions)) for side in np.split(rows, [len(home)])
+        np.bincount(side, weight, len(positions)).astype(np.float64)
+        for side in np.split(rows, [len(home)])
     )
     xyz, surplus, grid_m = earth_xyz_km(positions.real, positions.imag), living - working, None
     if max(np.count_nonzero(living), np.count_nonzero(working)) > MOST_POSITIONS:
@@ -47,8 +50,8 @@ def min_commute(homes: ArrayLike, jobs: ArrayLike, projection: Projection) -> Mi
         grid_m = _finest_grid_m(xy)
         _, cell = np.unique(cell_numbers(xy, grid_m), return_inverse=True)
         xyz = _means(xyz, living + working, cell)
-        surplus = np.bincount(cell, surplus).astype(np.int64)
-    return Minimum(_least_total_km(xyz, surplus) / len(home), grid_m)
+        surplus = np.bincount(cell, surplus).astype(np.float64)
+    return Minimum(_least_total_km(xyz, surplus) / float(living.sum()), grid_m)
 
 
 def excess_commuting(mean_km: ArrayLike, min_km: ArrayLike) -> Floats:
@@ -75,18 +78,19 @@ def _finest_grid_m(xy: Floats) -> float:
     return float(GRID_SIZES_M[low])
 
 
-def _means(xyz: Floats, people: Ints, cell: Ints) -> Floats:
+def _means(xyz: Floats, people: Floats, cell: Ints) -> Floats:
     sums = np.column_stack([np.bincount(cell, axis * people) for axis in xyz.T])
     return np.asarray(sums / np.bincount(cell, people)[:, None])
 
 
-def _least_total_km(xyz: Floats, surplus: Ints) -> float:
+def _least_total_km(xyz: Floats, surplus: Floats) -> float:
     """Move only the surplus. Since a detour never helps, the rest may work where they live."""
     spare, short = surplus > 0, surplus < 0
-    if not spare.any():
+    if not (spare.any() and short.any()):
         return 0.0
     km = np.sqrt(sum(np.subtract.outer(axis[spare], axis[short]) ** 2 for axis in xyz.T))
     import ot  # takes a third of a second, which a study with no distances is spared
 
-    supply, demand = surplus[spare].astype(float), -surplus[short].astype(float)
-    return float(ot.emd2(supply, demand, km, numItermax=_MOST_PIVOTS))
+    supply, demand = surplus[spare], -surplus[short]
+    mean_km = ot.emd2(supply / supply.sum(), demand / demand.sum(), km, numItermax=_MOST_PIVOTS)
+    return float(mean_km * supply.sum())

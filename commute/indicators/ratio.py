@@ -22,13 +22,14 @@ def ratio(work: ArrayLike, home: ArrayLike) -> Floats:
 def balance(
     work: ArrayLike, home: ArrayLike, limits: tuple[float, float] = (0.8, 1.2)
 ) -> NDArray[np.str_]:
-    """Flag work / home against the limits, both of which are balanced.
+    """Flag work / home against the limits, both of which are balanced. Jobs alone are job-rich.
 
-    >>> balance([4, 6, 79, 121, 3], [5, 5, 100, 100, 0]).tolist()
-    ['balanced', 'balanced', 'housing_rich', 'job_rich', 'too_few']
+    >>> balance([4, 6, 79, 121, 3, 0], [5, 5, 100, 100, 0, 0]).tolist()
+    ['balanced', 'balanced', 'housing_rich', 'job_rich', 'job_rich', 'too_few']
     """
     # Rounded, so that weighted counts which stand exactly at a limit do not slip past it.
     value, (low, high) = np.round(ratio(work, home), 12), np.round(limits, 12)
+    value = np.where(np.equal(home, 0) & np.greater(work, 0), np.inf, value)
     return np.select(
         [np.isnan(value), value < low, value > high], [TOO_FEW, HOUSING_RICH, JOB_RICH], BALANCED
     )

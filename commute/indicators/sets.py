@@ -69,7 +69,19 @@ class Sets:
             1, row, 0, lives=lives[row], works=works[row], commutes=commutes[row], stays=stays[row]
         )
 
+    def __getitem__(self, chosen: Ints) -> Sets:
+        """Keep some of the sets, and number them in this order."""
+        renumbered = np.full(self.size, -1)
+        renumbered[chosen] = np.arange(len(chosen))
+        kept = (number := renumbered[self.number]) >= 0
+        return Sets(len(chosen), self.row[kept], number[kept], self.role[kept])
+
+    def only(self, who: Who) -> Sets:
+        """Keep some of the members."""
+        kept = self.role & int(who) == int(who)
+        return Sets(self.size, self.row[kept], self.number[kept], self.role[kept])
+
     def members(self, who: Who) -> tuple[Ints, Ints]:
         """Give the rows of some of the members, and the number of the set of each."""
-        chosen = self.role & int(who) == int(who)
-        return self.row[chosen], self.number[chosen]
+        some = self.only(who)
+        return some.row, some.number

@@ -9,14 +9,14 @@ import pandas as pd
 import shapely
 
 from commute.config.model import Tiles
-from commute.findings import Published
 from commute.outputs import names
 from commute.outputs.folder import replace_outputs
 from commute.outputs.formats import csv_bytes, geopackage_bytes, json_bytes
 from commute.outputs.html.shapes import middles
 from commute.outputs.html.site import render_pages
+from commute.privacy.published import Published
 
-GIS_GRID_LAYERS = ("home", "work", "peak")
+GIS_GRID_LAYERS = ("home", "work", "jobs", "unserved", "peak")
 
 
 def write_study(
@@ -28,7 +28,12 @@ def write_study(
         names.FLOWS: published.od,
         names.CENTRES: pd.DataFrame(published.centres.drop(columns="geometry")),
         names.PEOPLE: published.people,
+        **{name: getattr(published, field) for field, name in names.TABLES.items()},
     }
+    for name, level in published.levels.items():
+        tables |= zip(names.of_level(name), (level.table, level.od), strict=True)
+    if published.areas:
+        tables |= {names.AREAS: published.areas.table, names.AREA_FLOWS: published.areas.od}
     source = {"source": "simulated"} if published.summary["simulated"] else {}
     files = {name: page.encode() for name, page in render_pages(published, tiles).items()}
     files |= {
@@ -44,14 +49,26 @@ def write_study(
 
 
 def _layers(published: Published) -> list[tuple[str, gpd.GeoDataFrame, str]]:
-    outlines = published.zones.geometry
-    zones = gpd.GeoDataFrame(published.districts, geometry=outlines.to_numpy(), crs=outlines.crs)
-    return [
-        ("zones", zones, "MultiPolygon"),
+    layers = [
+        ("zones", _with_outlines(published.districts, published.zones), "MultiPolygon"),
         ("centres", published.centres, "Point"),
         ("grid", published.grid[published.grid["layer"].isin(GIS_GRID_LAYERS)], "Polygon"),
         ("flows", _flow_lines(published.od, published.zones), "LineString"),
     ]
+    for name, level in published.levels.items():
+        layers.append((f"zones_{name}", _with_outlines(level.table, level.zones), "MultiPolygon"))
+        layers.append((f"flows_{name}", _flow_lines(level.od, level.zones), "LineString"))
+    if areas := published.areas:
+        layers.append(("areas", _with_outlines(areas.table, areas.zones), "MultiPolygon"))
+    if published.core is not None:
+        layers.append(("core", published.core.rename(columns={"label": "name"}), "MultiPolygon"))
+    if published.stations is not None:
+        layers.append(("stations", published.stations, "Point"))
+    return layers
+
+
+def _with_outlines(table: pd.DataFrame, zones: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    return gpd.GeoDataFrame(table, geometry=zones.geometry.to_numpy(), crs=zones.crs)
 
 
 def _flow_lines(od: pd.DataFrame, zones: gpd.GeoDataFrame) -> gpd.GeoDataFrame:

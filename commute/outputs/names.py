@@ -5,4 +5,18 @@ REPORT = "report.html"
 PAGES = (REPORT, *(f"maps/{name}.html" for name in MAPS))
 DISTRICTS, FLOWS, CENTRES = "district_ratios.csv", "od.csv", "centres.csv"
 PEOPLE, LAYERS, SUMMARY = "people.csv", "layers.gpkg", "summary.json"
+AREAS, AREA_FLOWS = "areas.csv", "area_flows.csv"
+# The further tables, by their names in `Published`.
+TABLES = {
+    "centre_flows": "centre_flows.csv",
+    "distance_bands": "distances.csv",
+    "time_bands": "times.csv",
+    "departures": "departures.csv",
+    "lines": "planned_lines.csv",
+}
 STATE = ".commute"  # our record of what we wrote
+
+
+def of_level(level: str) -> tuple[str, str]:
+    """Give the paths of a level's two tables."""
+    return f"levels/{level}/{DISTRICTS}", f"levels/{level}/{FLOWS}"

@@ -40,6 +40,7 @@ EXCLUDED = (Status.VISITOR, Status.STATIONARY_DEVICE, Status.TOO_LITTLE_DATA)
 # is false where the positions do not show the commute's length. Further columns travel through.
 ANCHOR_COLUMNS = ("home_lon", "home_lat", "work_lon", "work_lat")
 
+DECIMALS = 6  # a tenth of a metre, in degrees
 KEYS = 4096  # privacy keys run from 0 to one below this
 
 # The side of a flow that lies in no district, and the pool of flows too small to show.
@@ -56,20 +57,29 @@ def keys_of(hashes: NDArray[np.uint64]) -> NDArray[np.uint16]:
     return ((np.asarray(hashes, np.uint64) >> np.uint64(32)) % np.uint64(KEYS)).astype(np.uint16)
 
 
-def anchor_positions(people: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Give the longitudes and latitudes of all homes and workplaces that were seen."""
-    points = people[list(ANCHOR_COLUMNS)].to_numpy(float).reshape(-1, 2)
-    lon, lat = points[~np.isnan(points).any(axis=1)].T
-    return lon, lat
+def counted_people(everybody: pd.DataFrame) -> pd.DataFrame:
+    """Give the people who count, with `count`, `weight` and `commutes`.
+
+    Values are rounded as in `people.csv`, so that a study of that file gives the same figures.
+    """
+    people = with_counts(everybody)
+    people = people[people["status"].isin(COUNTED) & (people["count"] > 0) & (people["weight"] > 0)]
+    if people.empty:
+        raise _nobody_counts(everybody["status"])
+    exact = people.astype(dict.fromkeys(people.select_dtypes("float32"), np.float64))
+    return exact.round(DECIMALS).assign(commutes=people["status"].isin(COMMUTING))
 
 
-def check_somebody_counts(people: pd.DataFrame) -> None:
-    """Refuse a study in which everybody was set aside, naming the reasons."""
-    if people["status"].isin(COUNTED).any():
-        return
-    shares = people["status"].value_counts(normalize=True)
+def with_counts(people: pd.DataFrame) -> pd.DataFrame:
+    """Fill in the `count` and `weight` that a source did not give."""
+    count = people.get("count", 1.0)
+    return people.assign(count=count, weight=people.get("weight", count))
+
+
+def _nobody_counts(status: pd.Series) -> InputError:
+    shares = status.value_counts(normalize=True)
     reasons = ", ".join(f"{status} {share:.0%}" for status, share in shares.items() if share)
-    raise InputError(
+    return InputError(
         f"Nobody is left to count, since all were set aside ({reasons}). A home needs records of "
         "one id on several days and nights. Check period, windows and records.columns.user."
     )

@@ -1,43 +1,81 @@
 """Map cells that grow until they hold enough people."""
 
+from dataclasses import replace
+from typing import Any
+
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
+from commute.columns import SQUARE
 from commute.geo.datum import WGS84
 from commute.geo.projection import FAR_M, Projection
+from commute.indicators.figures import Figure, Table
 from commute.people.observed import PEAK_FRAME
+from commute.privacy.noise import Noise
+from commute.privacy.release import release
 from commute.support.arrays import Floats, Ints
 
 FINEST_M = 500  # a phone is typically some 250 m from its tower
 DOUBLINGS = 8  # to 128 km
 MOST_CELLS = 40_000  # of one layer, which keeps its map under 3 MB
 MOST_HOURLY_CELLS = 8_000  # 24 of these layers share a map
-LAYERS = (*(f"{hour:02}" for hour in range(PEAK_FRAME)), "peak", "home", "work")
+LAYERS = (*(f"{hour:02}" for hour in range(PEAK_FRAME)), "peak", "home", "work", "jobs", "unserved")
 _ROUNDING = 0.01  # of a person, lost when their weight is shared between places
 _ORIGIN = 1 << 20  # in finest cells: makes every column and row positive
 _BITS = 24  # of a row or column, so that a cell's number is exact as a float
+_COUNT, _KEY, _WEIGHT, _SQUARES, _COVERED_KM2 = range(5)  # what is summed in each square
 
 
 def make_grid(
-    people: pd.DataFrame, presence: pd.DataFrame | None, projection: Projection, min_count: int
+    people: pd.DataFrame,
+    presence: pd.DataFrame | None,
+    projection: Projection,
+    noise: Noise,
+    *,
+    weighted: bool,
 ) -> gpd.GeoDataFrame:
-    """Give the cells of every layer, the largest first."""
-    layers = [
-        (LAYERS.index(side), _finest_cells(people[[f"{side}_x", f"{side}_y"]].to_numpy()), 1.0)
-        for side in ("home", "work")
-    ]
+    """Give the squares of every layer, the largest first. Hours and the peak have no weights."""
+    count, key, weight = (people[name].to_numpy(np.float64) for name in ("count", "key", "weight"))
+    sums = [count, key, weight, weight**2 / count]
+    homes, days = (_finest_cells(people[[f"{s}_x", f"{s}_y"]].to_numpy()) for s in ("home", "work"))
+    layers = {
+        "home": (homes, sums),
+        "work": (days, sums),
+        "jobs": (days * people["commutes"].to_numpy(), sums),
+        "unserved": (homes * np.asarray(people.get("rail", 1) == 0), sums),
+    }
     if presence is not None:
         row, places = pd.factorize(presence["lon"].to_numpy() + 1j * presence["lat"].to_numpy())
-        keys = _finest_cells(projection.forward(places.real, places.imag))[row]
-        layers.append((presence["frame"].to_numpy(), keys, presence["people"].to_numpy()))
-    layer, keys, weight = np.hstack([np.broadcast_arrays(*part) for part in layers])
-    mapped = keys > 0
-    row, cells = pd.factorize(keys[mapped].astype(np.int64))
-    slot = row * len(LAYERS) + layer[mapped].astype(np.int64)
-    counts = np.bincount(slot, weight[mapped], len(cells) * len(LAYERS)).reshape(-1, len(LAYERS))
-    return _draw(_fit_budget(cells, counts.astype(np.float64), min_count), projection)
+        cells = _finest_cells(projection.forward(places.real, places.imag))[row]
+        count, key = (presence[name].to_numpy(np.float64) for name in ("people", "key"))
+        for frame, rows in presence.groupby("frame").indices.items():
+            layers[LAYERS[frame]] = (
+                cells[rows],
+                [each[rows] for each in (count, key, count, count)],
+            )
+    found = [_fit_budget(name, *layers[name], noise) for name in LAYERS if name in layers]
+    layer, size_m, cells, totals = map(np.concatenate, zip(*found, strict=True))
+
+    count, key, weight, squares, covered_km2 = totals.T
+    own_km2 = (size_m / 1000) ** 2 - covered_km2
+    hourly = np.isin(layer, LAYERS[: PEAK_FRAME + 1])
+    count = np.where(hourly, count.round(6).round(), count)
+    counted = Figure(count, count, key.astype(np.int64), np.ones(len(count)))
+    figures = {"people": counted}
+    if weighted:
+        spread = np.sqrt(squares / count)
+        figures["expanded_people"] = replace(
+            counted, value=np.where(hourly, 0, weight), spread=spread
+        )
+    table = release(Table(SQUARE, {"layer": layer, "size_m": size_m}, figures), noise, (0, 0))
+    shown = table["people"].astype(float)
+    if weighted:
+        table["expanded_people"] = table["expanded_people"].mask(hourly)
+        shown = table["expanded_people"].astype(float).fillna(shown)
+    table.insert(3, "per_km2", shown / own_km2)
+    return _draw(table, cells, projection)
 
 
 def _finest_cells(xy: Floats) -> Ints:
@@ -47,66 +85,53 @@ def _finest_cells(xy: Floats) -> Ints:
     return np.asarray((row << _BITS) + column)
 
 
-def _fit_budget(cells: Ints, counts: Floats, min_count: int) -> pd.DataFrame:
-    """Ask more people of a cell in the layers that would otherwise have too many cells."""
-    most = np.where(np.arange(len(LAYERS)) < PEAK_FRAME, MOST_HOURLY_CELLS, MOST_CELLS)
-    enough = np.full(len(LAYERS), float(min_count))
+def _fit_budget(
+    layer: str, cells: Ints, sums: list[Floats], noise: Noise
+) -> tuple[Any, Ints, Ints, Floats]:
+    """Ask more people of a square if the layer would otherwise have too many."""
+    most = MOST_HOURLY_CELLS if LAYERS.index(layer) < PEAK_FRAME else MOST_CELLS
+    mapped = cells > 0
+    row, cells = pd.factorize(cells[mapped])
+    totals = _sum_rows([*(each[mapped] for each in sums), np.zeros(len(row))], row, len(cells))
+    enough = noise.min_count
     while True:
-        grown = _grow(cells, counts, enough, min_count)
-        over = np.bincount(grown["layer"], minlength=len(LAYERS)) > most
-        over &= enough < counts.sum(axis=0)
-        if not over.any():
-            return grown
-        enough[over] *= 2
+        size_m, kept, theirs = _grow(cells, totals, enough, noise)
+        if len(kept) <= most or enough >= totals[:, _COUNT].sum():
+            order = np.lexsort((kept, -size_m))
+            return np.full(len(kept), layer), size_m[order], kept[order], theirs[order]
+        enough *= 2
 
 
-def _grow(cells: Ints, counts: Floats, enough: Floats, min_count: int) -> pd.DataFrame:
-    """Keep the cells that hold enough, and hand the people of the rest to the cell around them."""
-    found, covered_km2 = [], np.zeros_like(counts)
+def _grow(cells: Ints, totals: Floats, enough: int, noise: Noise) -> tuple[Ints, Ints, Floats]:
+    """Keep the squares that hold enough, and hand the people of the rest to the one around them."""
+    found = []
     for level in range(DOUBLINGS + 1):
-        fine = (1 << level) - 1
+        fine, size_m = (1 << level) - 1, FINEST_M << level
         parent, cells = pd.factorize(cells & ~(fine << _BITS | fine))
-        counts, covered_km2 = (
-            _sum_rows(part, parent, len(cells)) for part in (counts, covered_km2)
-        )
-        size_m = FINEST_M << level
-        kept = counts >= (enough if level < DOUBLINGS else min_count) - _ROUNDING
-        row, layer = kept.nonzero()
-        area_km2 = (size_m / 1000) ** 2
-        found.append(
-            {
-                "layer": layer,
-                "size_m": np.full(len(row), size_m),
-                "cell": cells[row],
-                "people": np.rint(counts[kept]).astype(np.int64),
-                "own_km2": area_km2 - covered_km2[kept],
-            }
-        )
-        counts[kept], covered_km2[kept] = 0, area_km2
-    return pd.DataFrame({name: np.concatenate([part[name] for part in found]) for name in found[0]})
+        totals = _sum_rows(list(totals.T), parent, len(cells))
+        least = enough if level < DOUBLINGS else noise.min_count
+        kept = noise.count(totals[:, _COUNT], totals[:, _KEY]) >= least - _ROUNDING
+        found.append((np.full(kept.sum(), size_m), cells[kept], totals[kept]))
+        totals[kept] = 0
+        totals[kept, _COVERED_KM2] = (size_m / 1000) ** 2
+    sizes, cells, totals = map(np.concatenate, zip(*found, strict=True))
+    return sizes, cells, totals
 
 
-def _sum_rows(table: Floats, row: Ints, n_rows: int) -> Floats:
-    width = table.shape[1]
-    slots = (row[:, None] * width + np.arange(width)).ravel()
-    return np.bincount(slots, table.ravel(), n_rows * width).reshape(-1, width).astype(np.float64)
+def _sum_rows(columns: list[Floats], row: Ints, n_rows: int) -> Floats:
+    return np.column_stack([np.bincount(row, column, n_rows) for column in columns]).astype(
+        np.float64
+    )
 
 
-def _draw(cells: pd.DataFrame, projection: Projection) -> gpd.GeoDataFrame:
-    cells = cells.iloc[np.lexsort((cells["cell"], -cells["size_m"], cells["layer"]))]
-    size_m = cells["size_m"].to_numpy()
-    square, distinct = pd.factorize(cells["cell"].to_numpy() + 1j * size_m)
+def _draw(table: pd.DataFrame, cells: Ints, projection: Projection) -> gpd.GeoDataFrame:
+    size_m = table["size_m"].to_numpy()
+    square, distinct = pd.factorize(cells + 1j * size_m)
     y, x = (np.array(np.divmod(distinct.real, 1 << _BITS)) - _ORIGIN) * FINEST_M
     ring = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
     corners = np.column_stack([x, y])[:, None] + ring * distinct.imag[:, None, None]
     lon_lat = np.column_stack(projection.inverse(corners)).reshape(-1, len(ring), 2)
     drawable = np.asarray(np.isfinite(lon_lat).all(axis=(1, 2)))
-    table = {
-        "layer": pd.array(LAYERS, dtype="str")[cells["layer"].to_numpy()],
-        "people": cells["people"].to_numpy(),
-        "size_m": size_m,
-        "per_km2": (cells["people"] / cells["own_km2"]).to_numpy(),
-    }
     squares = shapely.polygons(np.nan_to_num(lon_lat))[square]
     grid = gpd.GeoDataFrame(table, geometry=squares, crs=WGS84)
     return grid[drawable[square]].reset_index(drop=True)

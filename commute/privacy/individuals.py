@@ -6,8 +6,8 @@ import secrets
 
 import pandas as pd
 
+from commute.columns import PERSON
 from commute.people.observed import Observed
-from commute.people.table import ANCHOR_COLUMNS
 
 KEY_VARIABLE = "COMMUTE_PSEUDONYM_KEY"
 _PSEUDONYM_BYTES = 16
@@ -20,7 +20,9 @@ def list_people(observed: Observed, form: str) -> pd.DataFrame | None:
     if observed.ids is None:
         raise ValueError("The ids were not kept, so the people cannot be listed.")
     ids = observed.ids.reindex(observed.people.index).tolist()
-    table = observed.people[["status", *ANCHOR_COLUMNS]].reset_index(drop=True)
+    table = observed.people[[name for name in PERSON if name in observed.people]].reset_index(
+        drop=True
+    )
     table.insert(0, "user_id", pd.array(ids if form == "ids" else pseudonyms(ids), dtype="str"))
     return table.sort_values("user_id", ignore_index=True)
 

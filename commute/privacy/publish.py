@@ -1,73 +1,87 @@
 """Turn a study's private figures into the only form that pages, files and the API are given."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
 import geopandas as gpd
-import numpy as np
 import pandas as pd
 
+from commute.clustering.join import Joined
 from commute.config.model import Privacy
 from commute.errors import Doubt
-from commute.findings import Measured, Published
 from commute.geo.datum import WGS84
-from commute.geo.zones import Zones
+from commute.geo.geography import DISTRICTS
+from commute.indicators.derived import Limits
+from commute.indicators.doubts import doubts_about
+from commute.indicators.measure import Measured, MeasuredZones
+from commute.indicators.placing import Located
 from commute.people.observed import Observed
-from commute.privacy.expanded import round_expanded
+from commute.privacy import summary as sections
 from commute.privacy.grid import make_grid
 from commute.privacy.individuals import list_people
-from commute.privacy.ledger import count_people
-from commute.privacy.summary import (
-    city_section,
-    clustering_section,
-    hidden_shares,
-    without_small_days,
-)
-from commute.privacy.suppress import suppress
-from commute.privacy.tables import district_table, flow_table, merge_bands
+from commute.privacy.noise import Noise
+from commute.privacy.published import Level, Published
+from commute.privacy.release import release
 from commute.wording.words import Words
 
 
-def publish(
-    observed: Observed,
-    measured: Measured,
-    zones: Zones,
-    privacy: Privacy,
-    about: dict[str, Any],
-    doubts: Sequence[Doubt],
-) -> Published:
-    """Hide what describes fewer than `privacy.min_count` people. `about` heads the summary."""
-    people, min_count = measured.people, privacy.min_count
-    home, work, commutes = (people[n].to_numpy() for n in ("home_zone", "work_zone", "commutes"))
-    ledger = count_people(home.astype(np.int64), work.astype(np.int64), commutes, len(zones))
-    hidden = suppress(ledger, min_count)
-    limits = about["settings"]["balance"]
-    districts = round_expanded(measured.districts, people, ledger, hidden, limits)
-    districts = district_table(districts, people, ledger, hidden, min_count)
-    grid = make_grid(people, observed.presence, zones.projection, min_count)
-    summary = {
-        **about,
-        **without_small_days(observed.summary, min_count),
-        "people": measured.summary["people"],
-        "city": city_section(measured.summary["city"], people["km"], ledger, hidden, min_count),
-        "clustering": clustering_section(measured.summary["clustering"], districts),
-        "privacy": privacy.model_dump() | hidden_shares(ledger, hidden, people, grid),
-        "doubts": [Words(about["language"]).doubt(doubt) for doubt in doubts],
-    }
+class Findings(NamedTuple):
+    """All that the stages found. It is private."""
+
+    observed: Observed
+    located: Located
+    joined: Joined
+    measured: Measured
+    stations: pd.DataFrame | None
+    doubts: Sequence[Doubt]
+
+
+def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, Any]) -> Published:
+    """Protect every figure about people. `about` heads the summary, and names its language."""
+    observed, located, joined, measured, stations, _ = found
+    noise = Noise(privacy.min_count)
+
+    def level(zones: MeasuredZones) -> Level:
+        table, flows = (release(each, noise, limits) for each in (zones.table, zones.flows))
+        return Level(table, zones.zones.table, flows)
+
+    levels = {name: level(zones) for name, zones in measured.levels.items()}
+    districts = levels.pop(DISTRICTS)
+    tables = {name: release(table, noise, limits) for name, table in measured.tables.items()}
+    zones, weighted = located.districts.zones, "expanded_ratio" in districts.table
+    grid = make_grid(located.people, observed.presence, zones.projection, noise, weighted=weighted)
+    people = sections.people_section(observed.people, located, noise)
+    summary = {**about, **sections.records_sections(observed.summary, noise), "people": people}
+    for name, table in measured.sections.items():
+        [row] = release(table, noise, limits).to_dict("records")
+        summary[name] = {key: sections.plain(value) for key, value in row.items()}
+    summary["clustering"] = sections.clustering_section(
+        joined, located.people, districts.table, limits, noise
+    )
+    summary["privacy"] = privacy.model_dump() | sections.withheld_shares(
+        people, districts.table, districts.od, grid
+    )
+    doubts = [*found.doubts, *doubts_about(districts.table, summary, limits, is_grid=zones.is_grid)]
+    doubts.sort(key=lambda doubt: -doubt.gravity)
+    summary["doubts"] = list(map(Words(about["language"], is_grid=zones.is_grid).doubt, doubts))
+    summary["doubt_details"] = [asdict(doubt) | {"gravity": int(doubt.gravity)} for doubt in doubts]
     return Published(
-        districts=districts,
-        zones=zones.table,
-        od=flow_table(zones.table["district"], people, ledger, hidden, min_count),
-        centres=_centres(measured.centres, min_count),
-        distance_bands=merge_bands(measured.distance_bands, min_count),
+        *districts,
+        centres=_with_points(tables.pop("centres")),
         grid=grid,
         summary=summary,
-        doubts=list(doubts),
+        doubts=doubts,
+        levels=levels,
+        areas=level(measured.areas) if measured.areas else None,
+        core=located.core.zones if located.core else None,
+        stations=None if stations is None else _with_points(stations),
         people=list_people(observed, privacy.people),
+        **tables,
     )
 
 
-def _centres(centres: pd.DataFrame, min_count: int) -> gpd.GeoDataFrame:
-    shown = centres[centres["people"] >= min_count].reset_index(drop=True)
-    points = gpd.points_from_xy(shown["lon"], shown["lat"])
-    return gpd.GeoDataFrame(shown, geometry=points, crs=WGS84)
+def _with_points(table: pd.DataFrame) -> gpd.GeoDataFrame:
+    return gpd.GeoDataFrame(
+        table, geometry=gpd.points_from_xy(table["lon"], table["lat"]), crs=WGS84
+    )

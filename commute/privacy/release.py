@@ -1,6 +1,7 @@
 """Turn a private table into the columns that are declared for it, and nothing else."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pandas as pd
 from commute.columns import COLUMNS, Column, Kind
 from commute.indicators.derived import Estimate, Limits, derive
 from commute.indicators.figures import Table
+from commute.privacy.noise import Noise
+from commute.privacy.protect import protect
 
 
 class UndeclaredError(RuntimeError):
@@ -20,20 +23,24 @@ def refuse_undeclared(names: Iterable[str], declared: Iterable[str]) -> None:
         raise UndeclaredError(f"Not declared in commute/columns.py, so not published: {unknown}")
 
 
-def release(table: Table, limits: Limits) -> pd.DataFrame:
-    """Give the declared columns of a table, in their order."""
+def release(table: Table, noise: Noise, limits: Limits) -> pd.DataFrame:
+    """Give the declared columns of a table, protected and in their order."""
     refuse_undeclared(table.labels, (c.name for c in COLUMNS.values() if c.kind == Kind.LABEL))
     refuse_undeclared(table.figures, (c.name for c in COLUMNS.values() if c.kind != Kind.LABEL))
     known = {name: Estimate(label) for name, label in table.labels.items()}
-    known |= {name: Estimate(f.value, f.count, f.spread) for name, f in table.figures.items()}
+    known |= {name: protect(COLUMNS[name], each, noise) for name, each in table.figures.items()}
     for column in table.columns:
         if made := derive(column, known, limits):
             known[column.name] = made
-    return pd.DataFrame(
-        {c.name: _typed(c, known[c.name]) for c in table.columns if c.name in known}
-    )
+    shown = [column for column in table.columns if column.name in known]
+    return pd.DataFrame({c.name: _written(c, known[c.name].value, noise) for c in shown})
 
 
-def _typed(column: Column, estimate: Estimate) -> object:
-    whole = column.unit == "people" and column.kind != Kind.EXPANDED
-    return np.asarray(estimate.value, np.int64) if whole else estimate.value
+def _written(column: Column, value: Any, noise: Noise) -> Any:
+    """Give whole people as integers, and an interval with no more digits than it deserves."""
+    is_bound = column.kind in (Kind.LOW, Kind.HIGH)
+    if column.unit != "people":
+        digits = column.decimals + (4 if column.unit == "share" else 2)
+        return value.round(digits) if is_bound and noise.is_on else value
+    people = np.round(np.asarray(value, np.float64), 0 if is_bound else 6)
+    return people if (people % 1 > 0).any() else pd.array(people, "Int64")

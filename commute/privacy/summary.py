@@ -1,89 +1,127 @@
-"""The sections of the summary, without the figures of too few people."""
+"""The sections of the summary that account for the people and the records."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from commute.indicators.distance import NEAR_KM
-from commute.indicators.ratio import TOO_FEW
-from commute.privacy.ledger import (
-    HOME,
-    INFLOW,
-    INTERNAL,
-    JOBS,
-    OUTFLOW,
-    RESIDENTS,
-    WORK,
-    Ledger,
-    is_small,
-)
-from commute.support.arrays import Bools
+from commute.clustering.join import Joined, Side
+from commute.columns import COLUMNS, RECORD_FACTS
+from commute.indicators.figures import Figure
+from commute.indicators.placing import Located
+from commute.indicators.ratio import balance
+from commute.people.table import EXCLUDED, OTHER, Status, with_counts
+from commute.privacy.noise import Noise
+from commute.privacy.protect import protect
+from commute.privacy.release import refuse_undeclared
 
 Section = dict[str, Any]
 
 
-def without_small_days(sections: Section, min_count: int) -> Section:
-    """Hide the people of a day when they are few: it could tell when one person was there."""
+def records_sections(sections: Section, noise: Noise) -> Section:
+    """Pass on what describes the records. The people of each day are a count like any other."""
+    refuse_undeclared(sections, RECORD_FACTS)
+    for name, section in sections.items():
+        refuse_undeclared(section, RECORD_FACTS[name])
     if "quality" not in sections:
         return sections
     days = [
-        day | {"people": None} if 0 < day["people"] < min_count else day
+        {name: day[name] for name in ("date", "working", "records")}
+        | {"people": _headcount(day["people"], day["key"], noise)}
         for day in sections["quality"]["days"]
     ]
     return sections | {"quality": sections["quality"] | {"days": days}}
 
 
-def city_section(
-    city: Section, km: pd.Series, ledger: Ledger, hidden: Bools, min_count: int
-) -> Section:
-    """Empty the city's counts, means and shares of too few people."""
-    users = [ledger.values[ledger.of[name][:-1]].sum() for name in (HOME, WORK)]
-    flows = [INTERNAL, INFLOW, OUTFLOW]
-    containment = {"resident_self_containment": RESIDENTS, "job_self_containment": JOBS}
-    distances = [name for name in city if name.endswith(("km", "_m", "_commuting"))]
-    near = np.array([(km <= NEAR_KM).sum(), (km > NEAR_KM).sum()])
-    safe = dict(city)
-    # The ledger leaves these totals out, so they must not be known while a part is hidden.
-    if any(hidden[ledger.of[name]].any() for name in flows):
-        safe |= dict.fromkeys(flows)
-        safe |= {name: _coarse(city[name], city[of], min_count) for name, of in containment.items()}
-    for counts, names in (
-        ([city["commuters"]], ["commuters"]),
-        (users, ["ratio", "balance"]),
-        ([city[RESIDENTS], city[JOBS]], [RESIDENTS, JOBS, "commuter_ratio", "commuter_balance"]),
-        ([city[name] for name in flows], [*flows, *containment]),
-        ([near.sum()], distances),
-        (near, ["share_within_5km"]),
-    ):
-        if is_small(np.array(counts), min_count).any():
-            safe |= {name: TOO_FEW if name.endswith("balance") else None for name in names}
-    return safe
+def people_section(everybody: pd.DataFrame, located: Located, noise: Noise) -> Section:
+    """Account for everybody. An anchor that was never seen lies outside, like one beyond the zones.
 
+    `seen` is the sum of its published parts, so that it gives none of them away.
+    """
 
-def _coarse(share: float, whole: int, min_count: int) -> float | None:
-    """Keep only the digits that stand for `min_count` people or more."""
-    decimals = len(str(whole // min_count)) - 1
-    return round(share, decimals) if decimals else None
+    def headcount(people: pd.DataFrame) -> float | None:
+        return _headcount(
+            people["count"].sum(), people["key"].to_numpy().sum(dtype=np.int64), noise
+        )
 
-
-def clustering_section(clustering: Section, districts: pd.DataFrame) -> Section:
-    """Measure the gap from the direct count on the shown ratios alone."""
-    gap = (districts["ratio"] - districts["ratio_direct"]).abs().max()
-    return clustering | {"largest_ratio_gap": None if pd.isna(gap) else float(gap)}
-
-
-def hidden_shares(
-    ledger: Ledger, hidden: Bools, people: pd.DataFrame, grid: pd.DataFrame
-) -> Section:
-    """Say how much the reader does not see. Each share follows from what is published."""
-    unseen = np.where(hidden, ledger.values, 0)
-    in_hidden_counts = max(unseen[ledger.of[side]].sum() for side in (HOME, WORK))
-    pooled = hidden[ledger.person_entry[people["commutes"].to_numpy()]]
-    homes = people["home_x"].count()
-    unmapped = homes - grid.loc[grid["layer"] == "home", "people"].sum()
+    rows, counted = (
+        with_counts(everybody)[["status", "count", "key"]],
+        located.people[["count", "key"]],
+    )
+    status = {kind.value: headcount(rows[rows["status"] == kind]) for kind in Status}
+    parts = [headcount(counted), *(status[kind] for kind in EXCLUDED)]
+    zones = {"home": located.districts.home, "work": located.districts.work}
     return {
-        "hidden_share": float(in_hidden_counts / len(people)),
-        "pooled_share": float(pooled.sum() / max(len(pooled), 1)),
-        "unmapped_share": float(np.ceil(100 * unmapped / max(homes, 1)) / 100),
+        "seen": None if parts[0] is None else sum(part or 0 for part in parts),
+        "counted": parts[0],
+        "excluded": {kind.value: status[kind] for kind in EXCLUDED},
+        "outside": {side: headcount(counted[zone < 0]) for side, zone in zones.items()},
+        "status": status,
     }
+
+
+def clustering_section(
+    joined: Joined,
+    people: pd.DataFrame,
+    districts: pd.DataFrame,
+    limits: tuple[float, float],
+    noise: Noise,
+) -> Section:
+    """Describe the clusters, and how far their published ratios lie from a direct count."""
+    count, key = (
+        np.array([people[name].to_numpy().sum(dtype=np.float64)]) for name in ("count", "key")
+    )
+
+    def describe(side: Side) -> Section:
+        share = Figure(np.array([side.noise_share]), count, key.astype(np.int64), np.zeros(1))
+        [shown] = protect(COLUMNS["noise_share"], share, noise).value.round(3).tolist()
+        return {
+            "centres": len(side.centres),
+            "clusters": len(side.clusters),
+            "noise_share": plain(shown),
+        }
+
+    joined_ratio, direct = districts["ratio"], districts["ratio_direct"]
+    differ = (balance(joined_ratio, 1, limits) != balance(direct, 1, limits)).sum()
+    return {
+        "home": describe(joined.home),
+        "work": describe(joined.work),
+        "largest_ratio_gap": plain((joined_ratio - direct).abs().max()),
+        "flags_differing": int(differ),
+    }
+
+
+def withheld_shares(
+    people: Section, districts: pd.DataFrame, od: pd.DataFrame, grid: pd.DataFrame
+) -> Section:
+    """Say how much the reader does not see, in whole per cents of what is published."""
+    counted = people["counted"] or 0
+
+    def missing(side: str, shown: pd.Series) -> float:
+        whole = counted - (people["outside"][side] or 0)
+        return round(max(1 - float(shown.sum()) / whole, 0), 2) if whole > 0 else 1.0
+
+    users = {side: districts[f"{side}_users"] for side in ("home", "work")}
+    commuters, pooled = (
+        od["commuters"].sum(),
+        od.loc[od["work_district"] == OTHER, "commuters"].sum(),
+    )
+    return {
+        "hidden_share": max(
+            missing(side, n) if n.isna().any() else 0.0 for side, n in users.items()
+        ),
+        "pooled_share": round(float(pooled / commuters), 2) if commuters else float(len(od) > 0),
+        "unmapped_share": missing("home", grid.loc[grid["layer"] == "home", "people"]),
+    }
+
+
+def plain(value: Any) -> Any:
+    """Give a figure as JSON holds it. A hidden or undefined one is None."""
+    return None if pd.isna(value) else value.item() if isinstance(value, np.generic) else value
+
+
+def _headcount(count: float, key: int, noise: Noise) -> float | None:
+    noisy = round(float(noise.count(count, key)), 6)
+    if count and not noise.is_enough(noisy):
+        return None
+    return int(noisy) if noisy.is_integer() else noisy

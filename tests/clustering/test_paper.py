@@ -43,12 +43,12 @@ def test_a_user_counts_once_in_each_cluster_and_in_the_district_of_its_centroid(
         ("d", 20, 3),  # d again, in the same cluster
         ("e", 200, 1),
     ]
-    daily = pd.DataFrame(anchors, columns=["user", "x", "days"]).assign(side="home", y=0)
+    daily = pd.DataFrame(anchors, columns=["row", "x", "days"]).assign(side="home", y=0)
     joined = join_paper(daily, lambda xy: np.digitize(xy[:, 0], [0.5, 15]), 3)
     assert joined.home_users.tolist() == [2, 2, 1]
-    assert joined.centres["x"].tolist() == [10, 0.25, 19.75]
-    assert joined.centres["radius_m"].iloc[-1] == 0.25
-    assert joined.summary["home"]["noise_share"] == round(1 / 13, 3)
+    assert sorted(joined.home.centres[:, 0]) == [0.25, 10, 19.75]
+    assert joined.home.radii_m[joined.home.centres[:, 0].argmax()] == 0.25
+    assert joined.home.noise_share == 1 / 13
 
 
 @pytest.mark.parametrize(("north", "k"), [(3, 3), (7, 3), (8, 4)])

@@ -12,6 +12,11 @@ from commute.geo.zones import Zones, check_overlap, grid_zones
 from commute.support import limits
 
 
+def lay_grid(lon, lat, size_m, min_count):
+    plane = Projection.around(lon, lat)
+    return grid_zones(plane.forward(lon, lat), np.bincount, size_m, min_count, plane, "districts")
+
+
 def zones_of(*polygons):
     names = [f"z{i}" for i in range(len(polygons))]
     table = gpd.GeoDataFrame({"district": names, "label": names}, geometry=list(polygons), crs=4326)
@@ -77,7 +82,7 @@ def city(n, seed=0):
 
 def test_grid_cells_are_the_polygons_they_show():
     lon, lat = city(2000)
-    grid = grid_zones(lon, lat, 2000, 1)
+    grid = lay_grid(lon, lat, 2000, 1)
     rows = grid.locate(grid.projection.forward(lon, lat))
     assert grid.is_grid
     assert set(rows) == set(range(len(grid)))
@@ -89,20 +94,20 @@ def test_grid_cells_are_the_polygons_they_show():
 
 
 def test_more_people_get_a_finer_grid():
-    sizes = [grid_zones(*city(n), None, 10).size_m for n in (300, 10_000, 300_000)]
+    sizes = [lay_grid(*city(n), None, 10).size_m for n in (300, 10_000, 300_000)]
     assert sizes[0] > sizes[1] > sizes[2]
 
 
 def test_no_cell_is_drawn_around_a_few_people():
     lon, lat = np.r_[[121.0] * 19, [121.5] * 18], np.full(37, 30.0)  # 18 anchors may be 9 people
-    grid = grid_zones(lon, lat, 500, 10)
+    grid = lay_grid(lon, lat, 500, 10)
     assert grid.locate(grid.projection.forward([121, 121.5], [30, 30])).tolist() == [0, -1]
-    assert grid_zones([121], [30], None, 10).size_m == 100_000
+    assert lay_grid([121], [30], None, 10).size_m == 100_000
     with pytest.raises(InputError, match="grid_m"):
-        grid_zones([121], [30], 500, 10)
+        lay_grid([121], [30], 500, 10)
 
 
 def test_too_many_cells_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "ZONES", 100)
     with pytest.raises(InputError, match="over 100 occupied cells"):
-        grid_zones(*city(2000), 100, 1)
+        lay_grid(*city(2000), 100, 1)

@@ -1,43 +1,57 @@
 import geopandas as gpd
 import numpy as np
-import pandas as pd
 import pytest
 from shapely import box
 
-from commute.config.model import Districts
-from commute.people.observed import Observed
-from commute.people.table import ANCHOR_COLUMNS, Status
-from commute.reading.zones.polygons import read_zones
+from commute import analyse
+from commute.people.table import ANCHOR_COLUMNS
 from commute.simulate import city
 from commute.simulate.people import make_people
 
 
-def _observe(status, anchors):
-    people = pd.DataFrame(np.asarray(anchors, float), columns=list(ANCHOR_COLUMNS))
-    people.insert(0, "status", pd.Categorical(status, [kind.value for kind in Status]))
-    return Observed(people.set_axis(np.arange(len(people), dtype=np.uint64)), {})
+@pytest.fixture(scope="session")
+def strips():
+    """Make zones across the equator, each from its western to its eastern longitude."""
+
+    def make(**edges):
+        squares = [box(west, -0.05, east, 0.05) for west, east in edges.values()]
+        return {"path": gpd.GeoDataFrame({"name": list(edges)}, geometry=squares, crs=4326)}
+
+    return make
 
 
 @pytest.fixture(scope="session")
-def observe():
-    return _observe
+def study(strips):
+    """Study a table of people, by default with exact figures, in the districts A, B and C."""
 
+    def run(people, min_count=1, **settings):
+        return analyse(
+            {
+                "timezone": "UTC",
+                "anchors": {"path": people, "datum": "wgs84"},
+                "districts": strips(A=(0, 0.1), B=(0.1, 0.2), C=(0.2, 0.3)),
+                "privacy": {"min_count": min_count},
+                **settings,
+            }
+        )
 
-@pytest.fixture(scope="session")
-def row_of_zones():
-    """A, B and C, a tenth of a degree each, eastward along the equator."""
-    squares = [box(west, -0.05, west + 0.1, 0.05) for west in (0, 0.1, 0.2)]
-    table = gpd.GeoDataFrame({"name": list("ABC")}, geometry=squares, crs=4326)
-    return read_zones(Districts(path=table))[0]
+    return run
 
 
 @pytest.fixture(scope="session")
 def hangzhou():
-    return read_zones(Districts(path=city.districts(), datum="wgs84"))[0]
+    return {"path": city.districts(), "name": "name", "datum": "wgs84"}
 
 
 @pytest.fixture(scope="session")
-def simulated_people():
-    truth = make_people(200_000, seed=5)
-    status = np.where(truth["work_lon"].isna(), "no_workplace", "commuter")
-    return _observe(status, truth[list(ANCHOR_COLUMNS)]).people
+def population(hangzhou):
+    """100,000 simulated people, with the districts in which they sleep and spend the day."""
+    people = make_people(100_000, seed=5)[list(ANCHOR_COLUMNS)].round(6)
+    outlines = hangzhou["path"][["name", "geometry"]]
+    for side in ("home", "work"):
+        lon, lat = (
+            people[f"{side}_{axis}"].fillna(people[f"home_{axis}"]) for axis in ("lon", "lat")
+        )
+        points = gpd.GeoDataFrame(geometry=gpd.points_from_xy(lon, lat), crs=4326)
+        people[side] = points.sjoin(outlines, how="left")["name"].groupby(level=0).first()
+    return people.assign(status=np.where(people["work_lon"].isna(), "no_workplace", "commuter"))

@@ -2,7 +2,7 @@ import numpy as np
 import pyproj
 import pytest
 
-from commute.indicators.distance import distance_bands, straight_km
+from commute.indicators.distance import radius_km, straight_km
 
 
 def test_within_a_metre_of_the_geodesic_anywhere():
@@ -12,8 +12,6 @@ def test_within_a_metre_of_the_geodesic_anywhere():
     assert straight_km(lon, lat, to_lon, to_lat) == pytest.approx(km, abs=0.001)
 
 
-def test_bands_hold_every_known_distance_once():
-    km = np.r_[0, np.random.default_rng(0).exponential(9, 1000), 5, np.nan]
-    bands = distance_bands(km)
-    assert bands["commuters"].sum() == 1002
-    assert bands.loc[bands["to_km"] <= 5, "commuters"].sum() == (km <= 5).sum()
+def test_the_radius_of_a_normal_cloud():
+    xy = np.random.default_rng(0).normal(0, (8000, 3000), (100_000, 2)) @ [[0.6, 0.8], [-0.8, 0.6]]
+    assert radius_km(xy, np.ones(len(xy))) == pytest.approx(8 * np.sqrt(-2 * np.log(0.1)), rel=0.01)

@@ -1,15 +1,12 @@
+"""A town that can be worked out on paper."""
+
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from commute.errors import InputError
-from commute.indicators.flows import od_table
-from commute.indicators.measure import measure
-from commute.people.observed import Observed
-from commute.wording.words import Words
 
 KM_PER_DEGREE = 111.3195  # along the equator
 # Status, and the longitudes of home and work. A is 0-0.1, B is 0.1-0.2 and C is 0.2-0.3.
@@ -29,18 +26,21 @@ TOWN = [
 ]
 
 
+def table_of(rows=TOWN, **columns):
+    people = pd.DataFrame(rows, columns=["status", "home_lon", "work_lon"])
+    people = people.astype({"home_lon": float, "work_lon": float})
+    return people.assign(
+        home_lat=people["home_lon"] * 0, work_lat=people["work_lon"] * 0, **columns
+    )
+
+
+def doubts(study):
+    return [doubt.key for doubt in study.published.doubts]
+
+
 @pytest.fixture(scope="module")
-def town(observe):
-    def build(rows=TOWN):
-        anchors = [(home, home and 0, work, work and 0) for _, home, work in rows]
-        return observe([status for status, _, _ in rows], anchors)
-
-    return build
-
-
-@pytest.fixture(scope="module")
-def measured(town, row_of_zones):
-    return measure(town(), row_of_zones, residents=np.array([50.0, 60, 7]))
+def town(study):
+    return study(table_of())
 
 
 @pytest.mark.parametrize(
@@ -50,11 +50,11 @@ def measured(town, row_of_zones):
         "work_users": [4, 4, 1],
         "ratio": [0.8, 4 / 3, np.nan],
         "ratio_direct": [0.8, 4 / 3, np.nan],
-        "balance": ["balanced", "job_rich", "too_few"],
+        "balance": ["balanced", "job_rich", "job_rich"],
         "resident_commuters": [4, 2, 0],
         "commuter_jobs": [3, 3, 1],
         "commuter_ratio": [0.75, 1.5, np.nan],
-        "commuter_balance": ["housing_rich", "job_rich", "too_few"],
+        "commuter_balance": ["housing_rich", "job_rich", "job_rich"],
         "internal_commuters": [1, 0, 0],
         "inflow": [2, 3, 1],
         "outflow": [3, 2, 0],
@@ -64,36 +64,24 @@ def measured(town, row_of_zones):
         "job_median_km": np.array([0.06, 0.13, 0.1]) * KM_PER_DEGREE,
         "resident_share_within_5km": [1 / 3, 0, np.nan],
         "job_share_within_5km": [1 / 2, 0, 0],
-        # People of A weigh 10, those of B 20, and those from outside 110 / 8.
-        "sampling_rate": [0.1, 0.05, 0],
-        "expanded_home_users": [50, 60, 0],
-        "expanded_work_users": [53.75, 53.75, 20],
-        "expanded_commuter_ratio": [43.75 / 40, 33.75 / 40, np.nan],
     }.items(),
 )
-def test_the_towns_table(measured, column, expected):
-    assert measured.districts[column].tolist() == pytest.approx(expected, abs=1e-4, nan_ok=True)
+def test_the_towns_table(town, column, expected):
+    assert town.districts[column].tolist() == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
-def flows_of(measured):
-    commuters = measured.people.query("commutes")
-    columns = (commuters[name].to_numpy() for name in ("home_zone", "work_zone", "km"))
-    return od_table(*columns, measured.districts["district"])
-
-
-def test_the_towns_flows(measured):
-    assert flows_of(measured).iloc[:, :3].to_numpy().tolist() == [
+def test_the_towns_flows(town):
+    assert town.od.iloc[:, :3].to_numpy().tolist() == [
         ["A", "A", 1], ["A", "B", 2], ["A", "outside", 1], ["B", "A", 1], ["B", "C", 1],
         ["outside", "A", 1], ["outside", "B", 1],
     ]  # fmt: skip
     degrees = [0.02, 0.115, np.nan, 0.1, 0.1, np.nan, 0.2]
-    assert (flows_of(measured)["mean_km"] / KM_PER_DEGREE).tolist() == pytest.approx(
-        degrees, rel=1e-5, nan_ok=True
-    )
+    found = (town.od["mean_km"] / KM_PER_DEGREE).tolist()
+    assert found == pytest.approx(degrees, rel=1e-5, nan_ok=True)
 
 
-def test_the_towns_summary(measured):
-    people, city = measured.summary["people"], measured.summary["city"]
+def test_the_towns_summary(town):
+    people, city = town.summary["people"], town.summary["city"]
     assert (people["seen"], people["counted"]) == (12, 10)
     assert people["excluded"] == {"visitor": 1, "stationary_device": 0, "too_little_data": 1}
     assert people["outside"] == {"home": 2, "work": 1}
@@ -103,63 +91,120 @@ def test_the_towns_summary(measured):
     # On a line, the best matching pairs homes and jobs in order.
     assert city["min_commute_km"] == pytest.approx(0.25 / 6 * KM_PER_DEGREE, rel=1e-5)
     assert city["excess_commuting"] == pytest.approx(0.4 / 0.65, rel=1e-5)
-    assert "no phone has its home" in Words().doubt(measured.doubts[0])
+    assert doubts(town) == ["few_people"]
 
 
-@pytest.mark.filterwarnings("error")
+def test_the_towns_distances(town):
+    bands = town.published.distance_bands.query("commuters > 0")
+    assert bands[["from_km", "commuters"]].to_numpy().tolist() == [[2, 1], [10, 4], [20, 1]]
+    assert bands["share"].tolist() == [1 / 6, 4 / 6, 1 / 6]
+
+
+def test_a_column_that_needs_an_input_is_left_out(town):
+    assert not town.districts.filter(regex="_min|rail|cost|road|core|expanded|census").columns.any()
+    assert "core" not in town.summary
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("min_count", [1, 10])
 @pytest.mark.parametrize("person", [("no_workplace", 0.05, None), ("inbound", None, 0.05)])
-def test_one_person_and_no_distance(town, row_of_zones, person):
-    measured = measure(town([person]), row_of_zones, residents=np.ones(3))
-    summary = json.loads(json.dumps(measured.summary, allow_nan=False))
-    assert summary["city"]["mean_commute_km"] is summary["city"]["min_commute_km"] is None
-    assert measured.districts["work_users"].tolist() == [1, 0, 0]
+def test_one_person_and_no_distance(study, person, min_count, tmp_path):
+    found = study(
+        table_of([person]), min_count, levels={"grid": {"grid_m": 1000}} if min_count == 1 else {}
+    )
+    found.write(tmp_path)
+    city = json.loads((tmp_path / "summary.json").read_bytes())["city"]
+    assert city["mean_commute_km"] is city["min_commute_km"] is None
+    assert found.districts["work_users"].tolist() == [1 if min_count == 1 else pd.NA, 0, 0]
 
 
-def test_people_outside_are_kept_until_nearly_all_are(town, row_of_zones):
+def test_the_city_is_those_with_an_end_in_the_districts(study):
     away, here = ("commuter", 0.4, 0.5), ("commuter", 0.02, 0.04)
-    measured = measure(town([here, *[away] * 9]), row_of_zones)
-    assert flows_of(measured).iloc[-1, :3].tolist() == ["outside", "outside", 9]
-    assert "neither live nor work" in Words().doubt(measured.doubts[0])
+    found = study(table_of([here, *[away] * 9]))
+    assert found.od.iloc[-1, :3].tolist() == ["outside", "outside", 9]
+    assert found.summary["city"]["commuters"] == 1
+    assert found.summary["city"]["mean_commute_km"] == pytest.approx(0.02 * KM_PER_DEGREE, rel=1e-5)
+    assert "beyond_districts" in doubts(found)
     with pytest.raises(InputError, match="Nearly all"):
-        measure(town([here, *[away] * 99]), row_of_zones)
+        study(table_of([here, *[away] * 99]))
 
 
-def test_a_code_brings_a_name_column(town, row_of_zones):
-    coded = replace(row_of_zones, table=row_of_zones.table.assign(district=["1", "2", "3"]))
-    assert measure(town(), coded).districts["name"].tolist() == ["A", "B", "C"]
-    assert "name" not in measure(town(), row_of_zones).districts
+def test_a_code_brings_names_to_the_table_and_the_flows(study, strips):
+    districts = strips(A=(0, 0.1), B=(0.1, 0.2))
+    districts["path"]["code"] = ["01", "02"]
+    coded = study(table_of(), districts=districts | {"code": "code", "name": "name"})
+    assert coded.districts["name"].tolist() == ["A", "B"]
+    ends = ["home_district", "work_district", "home_name", "work_name"]
+    assert coded.od.loc[1, ends].tolist() == ["01", "02", "A", "B"]
 
 
-def test_the_papers_method_reports_its_gap_from_the_direct_count(town, row_of_zones):
-    # The paper deletes the lone home in C as an isolated point.
-    observed = town([*[("commuter", 0.05, 0.06)] * 4, ("commuter", 0.25, 0.06), TOWN[-2]])
-    people = observed.people.fillna({"home_lon": 0.05, "work_lon": 0.06})
-    daily = pd.concat(
-        pd.DataFrame({"user": people.index, "side": side, "lon": people[f"{side}_lon"]})
-        for side in ("home", "work")
-    ).assign(lat=0.0, days=3)
-    measured = measure(replace(observed, daily_anchors=daily), row_of_zones, method="paper")
-    assert measured.districts["home_users"].tolist() == [4, 0, 0]
-    assert measured.districts["ratio_direct"].tolist()[::2] == [1.25, 0]
-    assert measured.summary["clustering"]["flags_differing"] == 1
-    assert "another flag" in Words().doubt(measured.doubts[0])
+def test_times_detours_and_cost(study):
+    people = table_of([("commuter", 0.02, 0.04), ("commuter", 0.02, 0.12)], minutes=[30, 90])
+    found = study(people, roads={"detour": 1.5}, cost={"per_km": 2, "per_hour": 10})
+    city, road_km = found.summary["city"], 1.5 * 0.06 * KM_PER_DEGREE
+    assert (city["mean_commute_min"], city["share_within_45min"], city["share_over_60min"]) == (
+        60,
+        0.5,
+        0.5,
+    )
+    assert city["mean_road_km"] == pytest.approx(road_km, rel=1e-5)
+    assert city["mean_commute_cost"] == pytest.approx(2 * road_km + 10, rel=1e-5)
+    assert found.districts["job_mean_min"].tolist()[:2] == [30, 90]
+    assert found.od["mean_min"].tolist() == [30, 90]
 
 
-def test_a_city_adds_up_and_is_the_same_in_any_order(simulated_people, hangzhou):
-    people, residents = simulated_people.iloc[:4000], np.arange(13) * 1234.0 + 7777
+def test_an_hours_price_with_no_times_gives_no_cost_and_says_why(study):
+    found = study(table_of(), cost={"per_km": 2, "per_hour": 10})
+    assert found.summary["city"]["mean_commute_cost"] is None
+    assert "cost_needs_times" in doubts(found)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_counted_table_gives_the_figures_of_its_people_one_by_one(study, seed):
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame(rng.uniform(0, 0.32, (60, 2)).round(4), columns=["home_lon", "work_lon"])
+    rows = rows.assign(
+        home_lat=rng.uniform(0, 0.04, 60).round(4), work_lat=0.01, minutes=rng.integers(5, 90, 60)
+    )
+    count = rng.integers(1, 9, 60)
+    counted, listed = study(rows.assign(count=count)), study(rows.loc[rows.index.repeat(count)])
+    for name in ("districts", "od", "centres", "distance_bands", "time_bands", "grid"):
+        tables = (getattr(each.published, name) for each in (counted, listed))
+        pd.testing.assert_frame_equal(
+            *(t.drop(columns="geometry", errors="ignore") for t in tables)
+        )
+    for section in ("city", "clustering"):
+        assert pd.json_normalize(counted.summary[section]).iloc[0].to_dict() == pytest.approx(
+            pd.json_normalize(listed.summary[section]).iloc[0].to_dict()
+        )
+    assert counted.summary["people"] == listed.summary["people"]
+
+
+@pytest.mark.parametrize("min_count", [1, 10])
+def test_a_city_is_the_same_in_any_order(study, population, hangzhou, min_count):
+    people = population.drop(columns=["home", "work"]).head(3000)
+    census = pd.DataFrame(
+        {"district": hangzhou["path"]["name"], "residents": np.arange(13) * 1234 + 7777}
+    )
     first, second = (
-        measure(Observed(rows, {}), hangzhou, residents=residents)
+        study(rows, min_count, districts=hangzhou, census=census)
         for rows in (people, people.sample(frac=1, random_state=1))
     )
-    for table in ("districts", "centres", "distance_bands"):
-        pd.testing.assert_frame_equal(getattr(first, table), getattr(second, table), rtol=1e-12)
-    pd.testing.assert_frame_equal(flows_of(first), flows_of(second), check_exact=True)
-    assert first.summary == second.summary
+    for name in ("districts", "od", "centres"):
+        tables = (
+            getattr(each, name).drop(columns="geometry", errors="ignore")
+            for each in (first, second)
+        )
+        pd.testing.assert_frame_equal(*tables, rtol=1e-12, check_exact=min_count > 1)
+    assert first.summary["city"] == pytest.approx(second.summary["city"], rel=1e-9)
 
-    districts, outside = first.districts, first.summary["people"]["outside"]
-    assert districts["home_users"].sum() + outside["home"] == 4000
-    assert districts["work_users"].sum() + outside["work"] == 4000
-    jobs = flows_of(first).groupby("work_district")["commuters"].sum()
+
+def test_exact_figures_add_up(study, population, hangzhou):
+    found = study(population.drop(columns=["home", "work"]).head(3000), districts=hangzhou)
+    districts, outside = found.districts, found.summary["people"]["outside"]
+    for side in ("home", "work"):
+        expected = population[side].head(3000).value_counts()[districts["district"]]
+        assert districts[f"{side}_users"].tolist() == expected.tolist()
+        assert expected.sum() + outside[side] == 3000
+    jobs = found.od.groupby("work_district")["commuters"].sum()
     assert jobs[districts["district"]].tolist() == districts["commuter_jobs"].tolist()
-    assert flows_of(first)["commuters"].sum() == first.summary["city"]["commuters"]
-    assert districts["ratio"].between(districts["ratio_low"], districts["ratio_high"]).all()

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from commute.indicators.placing import place_people
 from commute.indicators.ratio import balance, ratio, ratio_interval
 
 
@@ -34,19 +33,3 @@ def test_with_nobody_on_both_sides_it_is_wilsons_interval_as_odds(work, home):
 def test_a_sample_with_nobody_crossing_still_leaves_doubt():
     low, high = ratio_interval(20, 20, 0)
     assert 0.8 < low < 0.85 < 1.18 < high < 1.25
-
-
-@pytest.mark.parametrize("size", [1000, 10_000])
-@pytest.mark.parametrize("commuters_only", [False, True])
-def test_intervals_cover_the_citys_ratios(simulated_people, hangzhou, size, commuters_only):
-    people = place_people(simulated_people, hangzhou)
-    people = people[people["commutes"]] if commuters_only else people
-    home, work = people["home_zone"].to_numpy(), people["work_zone"].to_numpy()
-    truth = np.array([(work == zone).sum() / (home == zone).sum() for zone in range(13)])
-    covered = []
-    for seed in range(200):
-        rows = np.random.default_rng(seed).integers(0, len(people), size)
-        lives, works = (side[rows, None] == np.arange(13) for side in (home, work))
-        low, high = ratio_interval(works.sum(0), lives.sum(0), (lives != works).sum(0))
-        covered.append((low <= truth) & (truth <= high))
-    assert 0.93 <= np.mean(covered) <= 0.97

@@ -6,15 +6,24 @@ import shapely
 from commute.geo.projection import Projection
 from commute.privacy import grid as gridding
 from commute.privacy.grid import make_grid
+from commute.privacy.noise import Noise
 
 PLANE = Projection("EPSG:32651")
 CORNER = np.array([256_000.0, 3_328_000.0])  # of a cell of every size
 
 
+class Threshold(Noise):
+    """The threshold with no noise, so that squares can be worked out on paper."""
+
+    def count(self, count, key):
+        return count
+
+
 def grid_of(xy, min_count=10, presence=None):
     x, y = (CORNER + np.reshape(xy, (-1, 2))).T
     people = pd.DataFrame({"home_x": x, "home_y": y, "work_x": np.nan, "work_y": np.nan})
-    return make_grid(people, presence, PLANE, min_count)
+    people = people.assign(count=1, weight=1, key=0, commutes=False)
+    return make_grid(people, presence, PLANE, Threshold(min_count), weighted=False)
 
 
 def test_a_cell_grows_until_it_holds_enough_and_leaves_out_those_inside_it():
@@ -49,7 +58,13 @@ def test_a_stray_leaves_no_trace():
 def test_hours_add_up_parts_of_people():
     lon, lat = PLANE.inverse(CORNER + np.array([(100, 100), (600, 100), (100, 100), (100, 100)]))
     presence = pd.DataFrame(
-        {"frame": [8, 8, 24, 3], "lon": lon, "lat": lat, "people": [6.6, 3.39999, 14.2, 9.6]}
+        {
+            "frame": [8, 8, 24, 3],
+            "lon": lon,
+            "lat": lat,
+            "key": 0,
+            "people": [6.6, 3.39999, 14.2, 9.6],
+        }
     )
     grid = grid_of([], presence=presence)
     assert grid[["layer", "size_m", "people"]].to_numpy().tolist() == [

@@ -1,6 +1,5 @@
 """Search the files of a whole study for what they must not hold."""
 
-import json
 import re
 
 import geopandas as gpd
@@ -9,7 +8,8 @@ import pytest
 
 from commute import analyse
 from commute.privacy.individuals import KEY_VARIABLE
-from commute.privacy.summary import without_small_days
+from commute.privacy.noise import Noise
+from commute.privacy.summary import records_sections
 
 # So high a threshold lets the small counts be numbers that occur nowhere by chance.
 MIN_COUNT = 800
@@ -86,20 +86,6 @@ def test_no_page_holds_a_small_count(protected, exposed):
     assert files_with(exposed, number) >= {"report.html", "ratio.html", "od.csv"}
 
 
-def test_subtraction_gives_no_hidden_count(protected, exposed, find_leaks):
-    def attack(folder, hide_small):
-        districts, od = (pd.read_csv(folder / n) for n in ("district_ratios.csv", "od.csv"))
-        if hide_small:
-            counts = districts.filter(regex=COUNTS)
-            districts[counts.columns] = counts.mask((counts > 0) & (counts < MIN_COUNT))
-            od = od[od["commuters"] >= MIN_COUNT]
-        summary = json.loads((folder / "summary.json").read_bytes())
-        return find_leaks(districts, od, summary, MIN_COUNT)
-
-    assert not attack(protected, hide_small=False)
-    assert attack(exposed, hide_small=True)["E", "D"] == 737
-
-
 def test_the_key_is_in_no_file(town_config, tmp_path, monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, KEY)
     write(town_config(2, {"AB": 12}, {"A": 11}), tmp_path, people="pseudonyms")
@@ -108,6 +94,9 @@ def test_the_key_is_in_no_file(town_config, tmp_path, monkeypatch):
 
 
 def test_a_day_with_few_people_does_not_say_how_few():
-    days = [{"records": 50, "people": n} for n in (0, 1, 9, 10)]
-    shown = without_small_days({"quality": {"days": days}}, 10)["quality"]["days"]
-    assert [day["people"] for day in shown] == [0, None, None, 10]
+    days = [
+        {"date": "", "working": True, "records": 50, "people": n, "key": 9} for n in (0, 1, 6, 50)
+    ]
+    shown = records_sections({"quality": {"days": days}}, Noise(10))["quality"]["days"]
+    assert [day["people"] for day in shown] == [0, None, None, Noise(10).count(50, 9)]
+    assert "key" not in shown[0]

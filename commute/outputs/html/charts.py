@@ -139,7 +139,9 @@ def _cut(name: str) -> str:
 
 def _distance_bands(story: Story) -> Chart | None:
     bands = story.published.distance_bands
-    people = bands["commuters"].to_numpy(float)
+    if bands is None:
+        return None
+    people = bands["commuters"].to_numpy(float, na_value=0)
     total = people.sum()
     if not total:
         return None

@@ -5,13 +5,13 @@ from typing import Any
 import folium
 
 from commute.config.model import Tiles
-from commute.findings import Published
 from commute.outputs.html import accounts, charts, headlines, tables
 from commute.outputs.html.folium_map import folium_map
 from commute.outputs.html.markup import TEMPLATES
 from commute.outputs.html.story import Story
 from commute.outputs.html.views import Atlas, View
 from commute.outputs.names import REPORT
+from commute.privacy.published import Published
 
 
 def render_pages(published: Published, tiles: Tiles | None = None) -> dict[str, str]:

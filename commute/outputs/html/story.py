@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.findings import Published
+from commute.privacy.published import Published
 from commute.wording.words import MISSING, Words, count, figure, plain, share
 
 FEW_ZONES = 40  # up to here, a table, chart or map can show every zone at once

@@ -12,8 +12,8 @@ from playwright.sync_api import sync_playwright
 
 from commute.config.model import Config
 from commute.errors import Doubt
-from commute.findings import Published
 from commute.outputs.html.site import render_pages
+from commute.privacy.published import Published
 
 NAN = np.nan
 # Four squares of 0.1 degrees in a row, from 120.0 E and 30.2 N. The last one is hidden.

@@ -1,0 +1,61 @@
+"""All that a study knows of its city, apart from the people."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from commute.config.model import nearest
+from commute.errors import Doubt, InputError
+from commute.geo.projection import Projection
+from commute.geo.zones import Zones
+from commute.support.arrays import Bools, Floats
+
+# Gives the kilometres by road between rows of homes and of workplaces, on a study's plane.
+Router = Callable[[Projection, Floats, Floats], Floats]
+
+DISTRICTS = "districts"  # the name of the first level
+
+
+class Census(NamedTuple):
+    """The residents of each zone of one level."""
+
+    level: str
+    residents: Floats
+
+
+@dataclass(frozen=True)
+class Geography:
+    """A level that is a grid stands here as its size, or None for any, until people are known."""
+
+    levels: dict[str, Zones | float | None]
+    areas: Zones | None = None
+    core: tuple[str, ...] = ()
+    census: Census | None = None
+    stations: pd.DataFrame | None = None
+    roads: Router | float | None = None  # a number is a detour
+    crs: str | None = None
+    doubts: list[Doubt] = field(default_factory=list)
+
+    @property
+    def drawn(self) -> dict[str, Zones]:
+        """The levels that are polygons."""
+        return {name: zones for name, zones in self.levels.items() if isinstance(zones, Zones)}
+
+
+def config_key(level: str) -> str:
+    """Name a level as a message should."""
+    return level if level == DISTRICTS else f"levels.{level}"
+
+
+def find_core(names: tuple[str, ...], *layers: Zones | None) -> list[Bools]:
+    """Flag the zones of each layer that make up the core, by their names or their codes."""
+    tables = [layer.table[["district", "label"]] if layer else pd.DataFrame() for layer in layers]
+    known = [name for table in tables for name in table.to_numpy().ravel()]
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f'core: "{name}" is the name of no district and no area.{nearest(name, known)}'
+            )
+    return [table.isin(names).any(axis=1).to_numpy() for table in tables]

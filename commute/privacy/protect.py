@@ -1,0 +1,64 @@
+"""The one mechanism for every figure about people: noise on counts, and rounding on the rest."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from commute.columns import Column, Kind
+from commute.indicators.derived import Estimate
+from commute.indicators.figures import Figure
+from commute.indicators.ratio import ratio
+from commute.privacy.noise import Noise
+from commute.support.arrays import Floats
+
+_ROUND_STEPS = np.array(
+    [float(f"{digit}e{power}") for power in range(-9, 13) for digit in (1, 2, 5)]
+)
+# A step of rounding, times the number of people, is at least this. For other kinds it is the
+# figure itself, which is what one usual person adds to the sum.
+_GRAIN = {Kind.SHARE: 2.0, Kind.POSITION: 0.1}  # people; degrees, or about 10 km
+
+
+def protect(column: Column, figure: Figure, noise: Noise) -> Estimate:
+    """Give a figure as it may be shown."""
+    if not noise.is_on:
+        return Estimate(figure.value, figure.count, figure.spread)
+    count = noise.count(figure.count, figure.key)
+    if column.kind in (Kind.COUNT, Kind.EXPANDED):
+        return _total(figure, count, noise)
+    finest = 10.0 ** -(column.decimals + (3 if column.kind == Kind.SHARE else 1))
+    if column.kind == Kind.QUANTILE:  # it is one person's own value
+        finest *= 10
+    step = _step(np.fmax(ratio(_GRAIN.get(column.kind, figure.value), count), finest))
+    shown = noise.is_enough(np.minimum(count, figure.count))
+    value = np.where(shown, _rounded(figure.value, step), np.nan)
+    return Estimate(value, count, _rounded(figure.spread, step), step**2 / 12)
+
+
+def _total(figure: Figure, count: Floats, noise: Noise) -> Estimate:
+    """Give the noisy count times the mean weight. A hidden count is taken to be at the threshold.
+
+    The exact mean of unequal weights would tell how many people have each, so it is rounded away.
+    """
+    weight = np.nan_to_num(ratio(figure.value, figure.count))
+    unequal = ~np.isclose(weight, figure.spread, rtol=1e-12, atol=0)
+    step = np.where(unequal, _step(weight), 1)
+    value = np.where(noise.is_enough(count), _rounded(weight * count, step), np.nan)
+    spread = np.nan_to_num(_rounded(figure.spread, _step(figure.spread / 20)))
+    nobody = figure.count == 0
+    return Estimate(
+        np.where(nobody, 0, value),
+        np.where(nobody, 0, np.maximum(count, noise.min_count)),
+        spread,
+        np.where(nobody, 0, noise.variance * spread**2 + unequal * step**2 / 12),
+    )
+
+
+def _step(least: ArrayLike) -> Floats:
+    """Give the first of 1, 2, 5, 10, 20 … (or 0.1, 0.2 …) that is at least so large."""
+    index = np.searchsorted(_ROUND_STEPS, np.multiply(least, 1 - 1e-9))
+    return np.asarray(_ROUND_STEPS[index.clip(max=len(_ROUND_STEPS) - 1)])
+
+
+def _rounded(value: Floats, step: Floats) -> Floats:
+    """Round to a step, such that the last bit of a sum, which follows its order, cannot matter."""
+    return np.asarray((np.rint((value / step).round(6)) * step).round(9))
