@@ -39,6 +39,11 @@ class Hub(NamedTuple):
     homes: float
     jobs: float
 
+    @property
+    def point(self) -> Points:
+        """The middle of the bell."""
+        return to_points(self.lon, self.lat)
+
 
 HUBS = {
     "core": Hub(120.165, 30.275, 5.0, 1500, 900),
@@ -98,6 +103,11 @@ def to_degrees(points: Points) -> tuple[Floats, Floats]:
     """Turn points into WGS-84 longitudes and latitudes, to six decimals."""
     lon, lat = points.real / _M_PER_LON + _ORIGIN_LON, points.imag / _M_PER_LAT + _ORIGIN_LAT
     return lon.round(6), lat.round(6)
+
+
+def as_xy(points: Points) -> Floats:
+    """Give points as rows of x and y."""
+    return np.ascontiguousarray(points).view(np.float64).reshape(-1, 2)
 
 
 def scatter(rng: np.random.Generator, *shape: int) -> Points:

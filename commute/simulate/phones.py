@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from commute.people.windows import DAY_S, HOUR_S
+from commute.simulate.borders import crossings, spread
+from commute.simulate.diary import Legs
 from commute.support.arrays import Bools, Ints
 
-PERIODIC_S = 55 * 60  # a phone that has been silent for so long sends a passive update
-SESSIONS_A_DAY = 2.8  # the median person's bursts of calls and data
+
+class Signalling(NamedTuple):
+    """How a network and its phones behave."""
+
+    periodic_s: int | None = 55 * 60  # between passive updates
+    restarts: bool = True  # any other event restarts that timer
+    area_m: float | None = 5000  # the side of a location area
+    cell_m: float | None = None  # the side of a cell, if handovers are recorded
+    sessions_a_day: float = 2.8  # the median person's bursts of calls and data
+    camping: float = 0.75  # the mean chance that a phone at rest keeps its tower for a record
+
+
+NETWORKS = {
+    "gsm": Signalling(),
+    "beat": Signalling(restarts=False, area_m=None),
+    "lte": Signalling(cell_m=1500, sessions_a_day=40),
+    "calls": Signalling(periodic_s=None, area_m=None, sessions_a_day=4.5),
+}
+TRIGGERS = ("passive", "active", "area_update", "handover")
 EVENTS_A_SESSION = 1.5
 SESSION_S = 240
 RHYTHM = (
@@ -21,27 +42,36 @@ GAP_CHANCE, MEAN_GAP_H = 0.35, 2.5  # a flat battery or no signal, for one perso
 SILENT_DAY_CHANCE = 0.03
 LOST_SHARE = 0.02  # of single records
 
-_TIME_BITS = 17  # holds a day and one period, so that person and time sort as one number
+_PASSIVE, _ACTIVE, _AREA_UPDATE, _HANDOVER = range(len(TRIGGERS))
+# An event is one number, which sorts by person and time. The time starts at yesterday's midnight.
+_TIME_BITS, _TRIGGER_BITS = 18, 2
 
 
 class Phones:
     """The phones of a group of people. They keep their timers from one day to the next."""
 
-    def __init__(self, rng: np.random.Generator, nocturnal: Bools) -> None:
+    def __init__(self, rng: np.random.Generator, nocturnal: Bools, network: Signalling) -> None:
         n = len(nocturnal)
         self._rng = rng
+        self._network = network
         self._nocturnal = nocturnal
-        self._sessions = SESSIONS_A_DAY * rng.lognormal(0, 0.6, n)
+        self._sessions = network.sessions_a_day * rng.lognormal(0, 0.6, n)
         self._off_at_night = (rng.random(n) < OFF_AT_NIGHT_SHARE) & ~nocturnal
         self._bedtime_s = rng.normal(22.7, 0.6, n) * HOUR_S
         self._off_until_s = self._waking_s(self._off_at_night)
-        self._last_s = -rng.integers(1, PERIODIC_S + 1, n)
+        self._last_s = -rng.integers(1, (network.periodic_s or 1) + 1, n)
 
-    def next_day(self) -> tuple[Ints, Ints, Bools]:
-        """Give each record's person and second, in that order, and whether it is active."""
-        person, second, active = self._with_updates(self._active_events())
+    def next_day(self, legs: Legs) -> tuple[Ints, Ints, Ints]:
+        """Give each record's person and second, in that order, and its place in `TRIGGERS`."""
+        network, events = self._network, [self._active_events()]
+        for side_m, cause in ((network.area_m, _AREA_UPDATE), (network.cell_m, _HANDOVER)):
+            if side_m:
+                events.append(_pack(*crossings(self._rng, legs, side_m), cause))
+        if network.periodic_s:
+            events.append(self._updates(events if network.restarts else [], network.periodic_s))
+        person, second, trigger = _unpack(events)
         heard = self._heard(person, second)
-        return person[heard], second[heard], active[heard]
+        return person[heard], second[heard], trigger[heard]
 
     def _active_events(self) -> Ints:
         rng = self._rng
@@ -50,20 +80,17 @@ class Phones:
         start_s = (hour + 10 * self._nocturnal[person] + rng.random(len(person))) * HOUR_S
         events = rng.geometric(1 / EVENTS_A_SESSION, len(person))
         second = np.repeat(start_s.astype(int), events) + rng.integers(0, SESSION_S, events.sum())
-        return _key(np.repeat(person, events), second % DAY_S)
+        return _pack(np.repeat(person, events), second % DAY_S, _ACTIVE)
 
-    def _with_updates(self, events: Ints) -> tuple[Ints, Ints, Bools]:
-        """Follow each event, and yesterday's last record, with updates until the next event."""
-        keys = np.sort(np.r_[events, _key(np.arange(len(self._last_s)), self._last_s)])
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        person, second = keys >> _TIME_BITS, (keys & (2**_TIME_BITS - 1)) - PERIODIC_S
+    def _updates(self, events: list[Ints], periodic_s: int) -> Ints:
+        """Follow each event, and yesterday's last one, with updates until the next event."""
+        yesterday = _pack(np.arange(len(self._last_s)), self._last_s, _PASSIVE)
+        person, second, _ = _unpack([yesterday, *events])
         is_last = np.diff(person, append=-1) != 0
-        updates = (np.where(is_last, DAY_S, np.roll(second, -1)) - second - 1) // PERIODIC_S
-        self._last_s = (second + updates * PERIODIC_S)[is_last] - DAY_S
-
-        rows = updates + 1
-        step = np.arange(rows.sum()) - np.repeat(rows.cumsum() - rows, rows)
-        return np.repeat(person, rows), np.repeat(second, rows) + step * PERIODIC_S, step == 0
+        updates = (np.where(is_last, DAY_S, np.roll(second, -1)) - second - 1) // periodic_s
+        self._last_s = (second + updates * periodic_s)[is_last] - DAY_S
+        event, rank = spread(updates)
+        return _pack(person[event], second[event] + (rank + 1) * periodic_s, _PASSIVE)
 
     def _heard(self, person: Ints, second: Ints) -> Bools:
         rng, n = self._rng, len(self._last_s)
@@ -81,5 +108,14 @@ class Phones:
         return np.asarray(off * self._rng.normal(6.8, 0.5, len(off)) * HOUR_S)
 
 
-def _key(person: Ints, second: Ints) -> Ints:
-    return (person << _TIME_BITS) + second + PERIODIC_S
+def _pack(person: Ints, second: Ints, trigger: int) -> Ints:
+    return (((person << _TIME_BITS) + second + DAY_S) << _TRIGGER_BITS) + trigger
+
+
+def _unpack(events: list[Ints]) -> tuple[Ints, Ints, Ints]:
+    """Sort events, and keep one for each person and second."""
+    packed = np.sort(np.concatenate(events))
+    packed = packed[np.diff(packed >> _TRIGGER_BITS, prepend=-1) > 0]
+    moment = packed >> _TRIGGER_BITS
+    second = (moment & (2**_TIME_BITS - 1)) - DAY_S
+    return moment >> _TIME_BITS, second, packed & (2**_TRIGGER_BITS - 1)

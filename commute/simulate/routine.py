@@ -1,136 +1,144 @@
-"""What simulated people do all day: their habits, and the outings that follow from them."""
+"""What simulated people do all day: their habits, and the trips that follow from them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from commute.people.windows import DAY_S, HOUR_S
 from commute.simulate import city
 from commute.simulate.city import Points
-from commute.support.arrays import Bools, Floats
+from commute.simulate.diary import Diary, Legs, Place
+from commute.simulate.people import SHIFTS
+from commute.simulate.travel import MODES, Routes, choose_modes, plan_routes
+from commute.support.arrays import Bools, Floats, Ints
 
-PART_TIME_SHARE = 0.08
 REST_DAY_WORKER_SHARE = 0.15
 HAUNTS_KM = (0.8, 2.0, 5.0)  # median distances from home of the places that a person returns to
 ROVING_M, SIGHTSEEING_M = 4000, 2500
+ROVING_STOPS = 5
 MEAN_VISIT_DAYS = 2.5
+LEAVING_SPREAD_MIN = 10  # from day to day, for the median person
 # Chances for one person on one day.
 ERRAND_ON_WORKING_DAY, ERRAND_ON_REST_DAY = 0.55, 0.7
+OUT_DURING_WORK = 0.12
+STOP_AFTER_WORK = 0.15
 EVENING_OUT = 0.25
 NIGHT_AWAY = 0.03
 NEW_PLACE = 0.35  # that an outing goes to none of the haunts
 
 
-@dataclass(frozen=True)
-class Habits:
-    """What stays the same for each person through the period."""
+class Routine:
+    """The lives of a group of people of `make_people`, one day after another."""
 
-    home: Points
-    base: Points  # the workplace, or the middle of the area that the person roams
-    roam_m: Floats
-    has_workplace: Bools
-    nocturnal: Bools
-    haunts: Points  # one row a person
-    start_h: Floats
-    length_h: Floats
-    on_working_day: Floats  # the chance of going to the base
-    on_rest_day: Floats
-    first_day: NDArray[np.int64]
-    last_day: NDArray[np.int64]
+    def __init__(self, rng: np.random.Generator, people: pd.DataFrame, days: int) -> None:
+        n, self._rng = len(people), rng
+        self.nocturnal, roving, visitor = (
+            (people["kind"] == kind).to_numpy() for kind in ("night_shift", "roving", "visitor")
+        )
+        self.home = city.to_points(people["home_lon"].to_numpy(), people["home_lat"].to_numpy())
+        work = city.to_points(people["work_lon"].to_numpy(), people["work_lat"].to_numpy())
+        self._has_workplace = ~np.isnan(work)
+        self.work: Points = np.where(self._has_workplace, work, self.home)
+        self._haunts = np.stack([self.home + _offsets(rng, n, km) for km in HAUNTS_KM], axis=1)
+        self._roam_m = np.select([roving, visitor], [ROVING_M, SIGHTSEEING_M], 0.0)
 
+        modes = pd.Index(list(MODES)).get_indexer(people["mode"]).clip(0)
+        commute_min = people["commute_min"].to_numpy()
+        self._to_work = plan_routes(rng, self.home, self.work, modes).taking(commute_min)
+        self._from_work = plan_routes(rng, self.work, self.home, modes).taking(commute_min)
+        self._leaves_h = people["leaves_min"].to_numpy() / 60
+        self._leaving_spread_h = LEAVING_SPREAD_MIN / 60 * rng.lognormal(0, 0.6, n)
+        self._hours_there = people["hours_there"].to_numpy()
 
-@dataclass(frozen=True)
-class Outing:
-    """One trip from home and back for each person, in hours from midnight. NaN is no trip."""
+        attendance = people["shift"].map({name: s.attendance for name, s in SHIFTS.items()})
+        self._on_working_day = np.select([visitor, roving], [1, 0.93], attendance.fillna(0))
+        on_rest_day = np.where(roving | (rng.random(n) < REST_DAY_WORKER_SHARE), 0.5, 0.03)
+        self._on_rest_day = np.where(visitor, 1, on_rest_day * (self._on_working_day > 0))
+        self._first_day = visitor * rng.integers(0, days, n)
+        nights = np.where(visitor, rng.geometric(1 / MEAN_VISIT_DAYS, n), days)
+        self._last_day = self._first_day + nights - 1
+        self._diary = Diary(self.home)
 
-    leave_h: Floats
-    back_h: Floats
-    travel_h: Floats
-    place: Points
-    roam_m: Floats
-    to_work: Bools
+    def in_town(self, day: int) -> Bools:
+        """Tell who is in the city on a day of the period."""
+        return np.asarray((self._first_day <= day) & (day <= self._last_day))
 
-    def a_day_later(self) -> Outing:
-        """Give the same trip on the next day's clock, where a night shift ends."""
-        return replace(self, leave_h=self.leave_h - 24, back_h=self.back_h - 24)
+    def next_day(self, working: bool) -> Legs:
+        """Live through one more day, and give everybody's legs."""
+        n = len(self.home)
+        busy = self._rng.random(n) < (self._on_working_day if working else self._on_rest_day)
+        errand = self._rng.random(n) < (ERRAND_ON_WORKING_DAY if working else ERRAND_ON_REST_DAY)
+        self._go_to_work(np.flatnonzero(busy & self._has_workplace))
+        self._roam(np.flatnonzero(busy & ~self._has_workplace))
+        self._run_errand(np.flatnonzero(~busy & errand))
+        self._spend_evening()
+        return self._diary.turn_page()
 
+    def _go_to_work(self, who: Ints) -> None:
+        rng, n = self._rng, len(who)
+        # Most days are near the usual time, and a few are far from it.
+        leave_h = self._leaves_h[who] + self._leaving_spread_h[who] * rng.laplace(0, 0.7, n)
+        self._follow(who, self._to_work[who], leave_h, Place.WORK)
+        arrived_h = self._arrived_h(who)
+        end_h = arrived_h + self._hours_there[who] * rng.lognormal(0, 0.07, n)
 
-def draw_habits(rng: np.random.Generator, people: pd.DataFrame, days: int) -> Habits:
-    """Give habits to people of `make_people`."""
-    n = len(people)
-    nocturnal, roving, visitor, at_home = (
-        (people["kind"] == kind).to_numpy()
-        for kind in ("night_shift", "roving", "visitor", "at_home")
-    )
-    home = city.to_points(people["home_lon"].to_numpy(), people["home_lat"].to_numpy())
-    work = city.to_points(people["work_lon"].to_numpy(), people["work_lat"].to_numpy())
-    has_workplace = ~np.isnan(work)
-    part_time = rng.random(n) < PART_TIME_SHARE
-    on_rest_day = np.where(roving | (rng.random(n) < REST_DAY_WORKER_SHARE), 0.5, 0.03)
-    arrival = rng.integers(0, days, n)
-    return Habits(
-        home=home,
-        base=np.where(has_workplace, work, home),
-        roam_m=np.select([roving, visitor], [ROVING_M, SIGHTSEEING_M], 0.0),
-        has_workplace=has_workplace,
-        nocturnal=nocturnal,
-        haunts=np.stack([home + _offsets(rng, n, km) for km in HAUNTS_KM], axis=1),
-        start_h=np.where(nocturnal, 21.0, 8.6) + rng.normal(0, 0.7, n),
-        length_h=np.where(part_time, 5.5, 9.3) + rng.normal(0, 0.8, n),
-        on_working_day=np.select([at_home, visitor, part_time], [0, 1, 0.6], 0.93),
-        on_rest_day=np.select([at_home, visitor], [0, 1], on_rest_day),
-        first_day=np.where(visitor, arrival, 0),
-        last_day=np.where(visitor, arrival + rng.geometric(1 / MEAN_VISIT_DAYS, n) - 1, days),
-    )
+        out = rng.random(n) < OUT_DURING_WORK
+        some, middle_h = who[out], (0.6 * arrived_h + 0.4 * end_h)[out]
+        self._go(some, self.work[some] + _offsets(rng, len(some), 0.8), middle_h)
+        self._go(some, self.work[some], self._after(some, 0.8), Place.WORK)
 
+        stops = rng.random(n) < STOP_AFTER_WORK
+        self._follow(who[~stops], self._from_work[who[~stops]], end_h[~stops], Place.HOME)
+        some = who[stops]
+        self._go(some, self._leisure(some), end_h[stops])
+        self._go(some, self.home[some], self._after(some, 0.9), Place.HOME)
 
-def plan_day(rng: np.random.Generator, habits: Habits, working: bool) -> tuple[Outing, Outing]:
-    """Plan the main outing of the day, to work or on an errand, and that of the evening."""
-    n = len(habits.home)
-    to_base = rng.random(n) < (habits.on_working_day if working else habits.on_rest_day)
-    errand = rng.random(n) < (ERRAND_ON_WORKING_DAY if working else ERRAND_ON_REST_DAY)
-    errand_h = np.where(errand, rng.uniform(8, 16, n) + 3 * habits.nocturnal, np.nan)
-    place = np.where(to_base, habits.base, _leisure(rng, habits))
-    arrive_h = np.where(to_base, habits.start_h + rng.normal(0, 0.25, n), errand_h)
-    stay_h = np.where(to_base, habits.length_h + rng.normal(0, 0.6, n), rng.gamma(2, 1.1, n))
-    travel_h = _travel_h(habits.home, place)
-    main = Outing(
-        leave_h=arrive_h - travel_h,
-        back_h=arrive_h + stay_h + travel_h,
-        travel_h=travel_h,
-        place=place,
-        roam_m=habits.roam_m * to_base,
-        to_work=to_base & habits.has_workplace,
-    )
-    return main, _plan_evening(rng, habits, main.back_h)
+    def _roam(self, who: Ints) -> None:
+        leave_h = self._rng.normal(8.3, 0.7, len(who))
+        for _ in range(ROVING_STOPS):
+            offsets = self._roam_m[who] * city.scatter(self._rng, len(who))
+            self._go(who, self.home[who] + offsets, leave_h)
+            leave_h = self._after(who, 1.2)
+        self._go(who, self.home[who], leave_h, Place.HOME)
 
+    def _run_errand(self, who: Ints) -> None:
+        leave_h = self._rng.uniform(7.5, 15.5, len(who)) + 3 * self.nocturnal[who]
+        self._go(who, self._leisure(who), leave_h)
+        self._go(who, self.home[who], self._after(who, 2.2), Place.HOME)
 
-def _plan_evening(rng: np.random.Generator, habits: Habits, free_from_h: Floats) -> Outing:
-    n = len(habits.home)
-    chance = rng.random(n)
-    place = _leisure(rng, habits)
-    travel_h = _travel_h(habits.home, place)
-    leave_h = np.fmax(free_from_h, rng.uniform(17.5, 20, n))
-    leave_h[(chance >= EVENING_OUT) | (leave_h > 22)] = np.nan
-    back_h = leave_h + 2 * travel_h + rng.gamma(2, 0.8, n)
-    back_h[chance < NIGHT_AWAY] = 24 + 7
-    return Outing(leave_h, back_h, travel_h, place, np.zeros(n), np.zeros(n, bool))
+    def _spend_evening(self) -> None:
+        rng, n = self._rng, len(self.home)
+        chance = rng.random(n)
+        leave_h = np.maximum(self._diary.arrived_s / HOUR_S + 0.5, rng.uniform(17.5, 20, n))
+        who = np.flatnonzero((chance < EVENING_OUT) & (leave_h < 22))
+        self._go(who, self._leisure(who), leave_h[who])
+        morning_h = DAY_S / HOUR_S + np.fmin(7, self._leaves_h[who] - 1)
+        back_h = np.where(chance[who] < NIGHT_AWAY, morning_h, self._after(who, 1.6))
+        self._go(who, self.home[who], back_h, Place.HOME)
 
+    def _go(self, who: Ints, to: Points, leave_h: Floats, place: Place = Place.ELSEWHERE) -> None:
+        """Make a trip that is no habit, by whatever mode suits it."""
+        origins = self._diary.position[who]
+        modes = choose_modes(self._rng, origins, to, by_metro=False)
+        self._follow(who, plan_routes(self._rng, origins, to, modes), leave_h, place)
 
-def _leisure(rng: np.random.Generator, habits: Habits) -> Points:
-    n = len(habits.home)
-    haunt = habits.haunts[np.arange(n), rng.integers(0, len(HAUNTS_KM), n)]
-    return np.where(rng.random(n) < NEW_PLACE, habits.home + _offsets(rng, n, 3.0), haunt)
+    def _follow(self, who: Ints, routes: Routes, leave_h: Floats, place: Place) -> None:
+        seconds = 60 * routes.on_one_day(self._rng)
+        self._diary.add_trips(who, leave_h * HOUR_S, routes.points, seconds, place)
+
+    def _arrived_h(self, who: Ints) -> Floats:
+        return self._diary.arrived_s[who] / HOUR_S
+
+    def _after(self, who: Ints, mean_stay_h: float) -> Floats:
+        return self._arrived_h(who) + self._rng.gamma(2, mean_stay_h / 2, len(who))
+
+    def _leisure(self, who: Ints) -> Points:
+        rng, n = self._rng, len(who)
+        haunt = self._haunts[who, rng.integers(0, len(HAUNTS_KM), n)]
+        return np.where(rng.random(n) < NEW_PLACE, self.home[who] + _offsets(rng, n, 3.0), haunt)
 
 
 def _offsets(rng: np.random.Generator, n: int, median_km: float) -> Points:
     log_offset = rng.normal(0, 0.6, n) + 2j * np.pi * rng.random(n)
     return np.asarray(median_km * 1000 * np.exp(log_offset))
-
-
-def _travel_h(home: Points, place: Points) -> Floats:
-    """Give the time from door to door: 27 minutes for 5 km, and 53 for 20 km."""
-    return np.asarray(0.2 * np.sqrt(abs(place - home) / 1000 + 0.1))

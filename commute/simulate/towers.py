@@ -28,7 +28,7 @@ _TOWER_SPREAD_M = 400
 _SPACING_RANK = 4  # a tower's spacing is the distance to its fourth neighbour
 
 
-class Network:
+class Towers:
     """Towers that are dense where people live and work, and sparse in the countryside."""
 
     def __init__(self) -> None:
@@ -38,13 +38,13 @@ class Network:
         near_people += _TOWER_SPREAD_M * city.scatter(rng, len(near_people))
         self.points: Points = np.r_[near_people, city.countryside(rng, _RURAL)]
         self.lon, self.lat = city.to_degrees(self.points)
-        self._tree = KDTree(_xy(self.points))
-        spacing_m = self._tree.query(_xy(self.points), k=[_SPACING_RANK + 1])[0][:, 0]
+        self._tree = KDTree(city.as_xy(self.points))
+        spacing_m = self._tree.query(city.as_xy(self.points), k=[_SPACING_RANK + 1])[0][:, 0]
         self._range = np.sqrt(np.maximum(spacing_m / URBAN_SPACING_M, 1))
 
     def nearest(self, points: Points) -> NDArray[np.uint16]:
         """Give the tower nearest to each point."""
-        return np.asarray(self._tree.query(_xy(points))[1], np.uint16).reshape(points.shape)
+        return np.asarray(self._tree.query(city.as_xy(points))[1], np.uint16).reshape(points.shape)
 
     def serving(self, rng: np.random.Generator, places: Points, draws: int) -> NDArray[np.uint16]:
         """Draw the towers that serve `draws` records at each place, as one row a place."""
@@ -55,10 +55,6 @@ class Network:
 
 
 @cache
-def network() -> Network:
-    """Give the city's network, which is the same for every seed."""
-    return Network()
-
-
-def _xy(points: Points) -> NDArray[np.float64]:
-    return np.ascontiguousarray(points).view(np.float64).reshape(-1, 2)
+def towers() -> Towers:
+    """Give the city's towers, which are the same for every seed."""
+    return Towers()
