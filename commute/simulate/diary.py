@@ -84,4 +84,4 @@ class Diary:
 
 
 def _order(person: Ints, second: Floats | Ints) -> Floats:
-    return person * _PERSON_S + np.maximum(second, -1.0)
+    return np.asarray(person * _PERSON_S + np.maximum(second, -1.0))

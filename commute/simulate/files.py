@@ -1,7 +1,8 @@
-"""Write a simulated study to a folder: records, truth, outlines, census and config."""
+"""Write a simulated study to a folder: records, truth, the city's layout and a config."""
 
 from __future__ import annotations
 
+import datetime as dt
 import shutil
 from collections.abc import Iterator
 from itertools import chain
@@ -13,21 +14,27 @@ import pyarrow.parquet as pq
 
 from commute.errors import InputError
 from commute.outputs.folder import Output
-from commute.simulate import city
+from commute.simulate import city, layout, metro
 from commute.simulate.people import make_people
-from commute.simulate.records import in_time_order, in_user_order
+from commute.simulate.phones import Signalling, signalling
+from commute.simulate.records import FIRST_DAY, as_stays, in_time_order, in_user_order
 from commute.support import limits
 from commute.support.progress import Progress, silent
 
 MAX_PEOPLE = 20_000_000
+SPEEDS = (0.5, 3)
+YEARS = (2001, 2080)
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
-_BYTES_A_PERSON_DAY = {"csv": 2200, "parquet": 140}
-_BYTES_A_PERSON = 80
+_BYTES_A_ROW = {"csv": 90, "parquet": 6}
+_BYTES_A_PERSON = 120
 _LICENCE = city.OUTLINES.with_suffix(".LICENSE")
-_BESIDE_RECORDS = ("truth.csv", "census.csv", city.OUTLINES.name, _LICENCE.name, "config.yaml")
+_BESIDE_RECORDS = (
+    "truth.csv", "census.csv", city.OUTLINES.name, _LICENCE.name,
+    "subdistricts.geojson", "areas.geojson", "stations.csv", "config.yaml",
+)  # fmt: skip
 _CONFIG = """\
-# Simulated records of {people:,} people over {days} days, from seed {seed}.
+# Simulated records of {people:,} people over {days} days from {start}, with seed {seed}.
 title: Simulated Hangzhou
 simulated: true
 timezone: Asia/Shanghai
@@ -46,32 +53,47 @@ def simulate(
     seed: int,
     form: Literal["parquet", "csv"] = "parquet",
     progress: Progress = silent,
+    stays: bool = False,
+    network: str | Signalling | None = None,
+    speed: float = 1,
+    start: dt.date = FIRST_DAY,
 ) -> Path:
     """Write a simulated study into `folder`, and give the path of its config.
 
-    Parquet is sorted by user, and CSV by time.
+    Parquet is sorted by user, and CSV by time. Stays are always sorted by user.
+    The network is `gsm` for records and `lte` for stays, unless another is given.
     An earlier simulation in the folder is replaced, unless one of its files has been changed.
     """
-    _check_sizes(people=people, days=days, seed=seed)
+    _check_settings(people=people, days=days, seed=seed, speed=speed, start=start)
+    network = signalling(network or ("lte" if stays else "gsm"))
     folder, records = Path(folder), f"records.{form}"
     order, write = (in_time_order, _write_csv) if form == "csv" else (in_user_order, _write_parquet)
+    order, rows_a_day = (as_stays, 10) if stays else (order, network.most_records_a_day)
     output = Output(folder, "simulate")
     output.check([records, *_BESIDE_RECORDS])
     with output.replacing() as draft:
-        _check_space(folder, people * (days * _BYTES_A_PERSON_DAY[form] + _BYTES_A_PERSON))
-        truth = make_people(people, seed)
-        write(order(truth, days, seed, progress), draft / records)
+        _check_space(folder, people * (days * rows_a_day * _BYTES_A_ROW[form] + _BYTES_A_PERSON))
+        truth = make_people(people, seed, speed=speed)
+        write(order(truth, days, seed, progress, network=network, start=start), draft / records)
         pl.from_pandas(truth).write_csv(draft / "truth.csv")
         _write_city(draft)
-        config = _CONFIG.format(people=people, days=days, seed=seed, records=records)
+        config = _CONFIG.format(people=people, days=days, start=start, seed=seed, records=records)
         (draft / "config.yaml").write_text(config, encoding="utf-8")
     return folder / "config.yaml"
 
 
-def _check_sizes(*, people: int, days: int, seed: int) -> None:
-    for name, value, most in (("people", people, MAX_PEOPLE), ("days", days, limits.SPAN_DAYS)):
-        if not 1 <= value <= most:
-            raise InputError(f"--{name}: expected a number from 1 to {most:,}, found {value}.")
+def _check_settings(*, people: int, days: int, seed: int, speed: float, start: dt.date) -> None:
+    for name, value, (least, most) in (
+        ("people", people, (1, MAX_PEOPLE)),
+        ("days", days, (1, limits.SPAN_DAYS)),
+        ("speed", speed, SPEEDS),
+    ):
+        if not least <= value <= most:
+            raise InputError(
+                f"--{name}: expected a number from {least} to {most:,}, found {value}."
+            )
+    if not YEARS[0] <= start.year <= YEARS[1]:
+        raise InputError(f"--start: expected a date from {YEARS[0]} to {YEARS[1]}, found {start}.")
     if seed < 0:
         raise InputError(f"--seed: expected 0 or more, found {seed}.")
 
@@ -98,7 +120,9 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
         first.schema,
         compression="zstd",
         use_dictionary=["user_id", "lon", "lat", "trigger"],
-        column_encoding={"timestamp": "DELTA_BINARY_PACKED"},
+        column_encoding={
+            name: "DELTA_BINARY_PACKED" for name in first.column_names if "time" in name
+        },
         store_schema=False,
     ) as writer:
         writer.add_key_value_metadata({"simulated": "true"})
@@ -111,3 +135,6 @@ def _write_city(folder: Path) -> None:
     pl.DataFrame(census).write_csv(folder / "census.csv", include_bom=True)
     for source in (city.OUTLINES, _LICENCE):
         shutil.copyfile(source, folder / source.name)
+    for name, zones in (("subdistricts", layout.subdistricts()), ("areas", layout.areas())):
+        zones.to_file(folder / f"{name}.geojson", COORDINATE_PRECISION=6)
+    pl.from_pandas(metro.stations()).write_csv(folder / "stations.csv")

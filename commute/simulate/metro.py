@@ -20,10 +20,11 @@ OPEN_LINES = (
     ("Chongxian", "Gongchen Bridge", "core", "Qianjiang New Town"),
 )
 PLANNED_LINES = (
-    ("Sandun", "Huanglong", "core", "Century City", "Guali"),
+    ("Future Sci-Tech City", "Sandun", "Gongchen Bridge", "Qiaosi", "Xiasha"),
     ("Fuyang", "Zhuantang", "Xiaoshan", "Xiasha"),
 )
 STATION_SPACING_M = 1200
+_WALK_COST = 8  # a metre between two lines, in metres of riding
 
 
 def stations() -> pd.DataFrame:
@@ -53,22 +54,24 @@ class Metro:
     def __init__(self) -> None:
         lines = [_along(hubs) for hubs in OPEN_LINES]
         self._points = np.concatenate(lines)
-        self._line = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
         self._tree = KDTree(city.as_xy(self._points))
-        # The station of one line (the row) that lies nearest to another (the column).
-        first = np.searchsorted(self._line, np.arange(len(lines)))
-        nearest = [[abs(a[:, None] - b).min(axis=1).argmin() for b in lines] for a in lines]
-        self._interchange = first[:, None] + np.array(nearest)
+        line = np.repeat(np.arange(len(lines)), [len(points) for points in lines])
+        apart_m = abs(self._points[:, None] - self._points)
+        along_m = np.where(line[:, None] == line, apart_m, np.inf)
+        # For each first and last station, the best stations to leave one line and join the other.
+        nearest = (apart_m[:, :, None] + np.where(np.isinf(along_m), np.inf, 0)).argmin(axis=1)
+        onward_m = _WALK_COST * np.take_along_axis(apart_m, nearest, axis=1)
+        onward_m += np.take_along_axis(apart_m, nearest, axis=0)
+        self._leave = (along_m[:, :, None] + onward_m).argmin(axis=1)
+        self._join = np.take_along_axis(nearest, self._leave, axis=0)
 
     def ride(self, origins: Points, destinations: Points) -> Points:
         """Give each ride as a row of four stations: the first, two on the way, and the last.
 
-        The second is where the rider changes lines, if the two ends are on different ones.
+        The second is where the rider changes lines, if they must.
         """
         on, off = (self._tree.query(city.as_xy(ends))[1] for ends in (origins, destinations))
-        first, second = self._line[on], self._line[off]
-        change = np.where(first == second, (2 * on + off) // 3, self._interchange[first, second])
-        rejoin = np.where(first == second, change, self._interchange[second, first])
+        change, rejoin = self._leave[on, off], self._join[on, off]
         return np.asarray(self._points[np.column_stack([on, change, (rejoin + off) // 2, off])])
 
 

@@ -98,7 +98,7 @@ def _working_days(
     shift[at_night] = list(SHIFTS).index("night")
     _, start_h, start_spread_h, length_h, _ = table[shift].T
     # Work starts on the hour or the half hour, and people come a little early.
-    start_min = (2 * rng.normal(start_h, start_spread_h)).round() * 30 - rng.gamma(2, 4, n)
+    start_min = np.round(2 * rng.normal(start_h, start_spread_h)) * 30 - rng.gamma(2, 4, n)
     hours_there = length_h * rng.lognormal(0, 0.1, n)
 
     mode, commute_min = np.zeros(n, np.int64), np.zeros(n)

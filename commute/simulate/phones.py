@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from commute.errors import InputError
 from commute.people.windows import DAY_S, HOUR_S
 from commute.simulate.borders import crossings, spread
 from commute.simulate.diary import Legs
@@ -22,6 +23,13 @@ class Signalling(NamedTuple):
     cell_m: float | None = None  # the side of a cell, if handovers are recorded
     sessions_a_day: float = 2.8  # the median person's bursts of calls and data
     camping: float = 0.75  # the mean chance that a phone at rest keeps its tower for a record
+
+    @property
+    def most_records_a_day(self) -> int:
+        """A bound on the mean person's records."""
+        updates = DAY_S / self.periodic_s if self.periodic_s else 0
+        crossed = sum(24_000 / side_m for side_m in (self.area_m, self.cell_m) if side_m)
+        return round(updates + crossed + 2 * self.sessions_a_day)
 
 
 NETWORKS = {
@@ -45,6 +53,13 @@ LOST_SHARE = 0.02  # of single records
 _PASSIVE, _ACTIVE, _AREA_UPDATE, _HANDOVER = range(len(TRIGGERS))
 # An event is one number, which sorts by person and time. The time starts at yesterday's midnight.
 _TIME_BITS, _TRIGGER_BITS = 18, 2
+
+
+def signalling(network: str | Signalling) -> Signalling:
+    """Give a network's behaviour, also from its name."""
+    if isinstance(network, str) and network not in NETWORKS:
+        raise InputError(f'--network: expected one of {", ".join(NETWORKS)}, found "{network}".')
+    return NETWORKS[network] if isinstance(network, str) else network
 
 
 class Phones:
@@ -109,7 +124,7 @@ class Phones:
 
 
 def _pack(person: Ints, second: Ints, trigger: int) -> Ints:
-    return (((person << _TIME_BITS) + second + DAY_S) << _TRIGGER_BITS) + trigger
+    return np.asarray((((person << _TIME_BITS) + second + DAY_S) << _TRIGGER_BITS) + trigger)
 
 
 def _unpack(events: list[Ints]) -> tuple[Ints, Ints, Ints]:

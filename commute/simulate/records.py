@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from commute.people.windows import DAY_S, day_number
 from commute.simulate.diary import Legs, Place
-from commute.simulate.phones import NETWORKS, TRIGGERS, Phones, Signalling
+from commute.simulate.phones import TRIGGERS, Phones, Signalling, signalling
 from commute.simulate.routine import Routine
 from commute.simulate.towers import towers
 from commute.support.arrays import Bools, Ints
@@ -137,10 +137,9 @@ def _groups(
 ) -> list[Iterator[pl.DataFrame]]:
     calendar = holidays.country_holidays("CN")
     working = [calendar.is_working_day(start + dt.timedelta(day)) for day in range(days)]
-    signalling = NETWORKS[network] if isinstance(network, str) else network
     size = min(_GROUP_PEOPLE, _GROUP_PERSON_DAYS // days)
     return [
-        _live(people[first : first + size], first, seed, working, signalling)
+        _live(people[first : first + size], first, seed, working, signalling(network))
         for first in range(0, len(people), size)
     ]
 
@@ -203,7 +202,7 @@ def _serving(
     tower: NDArray[np.uint16] = usual[legs.person[leg], place.clip(max=Place.WORK), draw]
     away = place > Place.WORK
     tower[away] = towers().serving(rng, legs.position(leg[away], second[away]), 1)[:, 0]
-    return tower[(~camps).cumsum() - 1]
+    return np.asarray(tower[(~camps).cumsum() - 1])
 
 
 def _frames(records: pl.DataFrame, ids: pl.Series, start: dt.date) -> Iterator[pl.DataFrame]:

@@ -128,7 +128,7 @@ class Routine:
         self._diary.add_trips(who, leave_h * HOUR_S, routes.points, seconds, place)
 
     def _arrived_h(self, who: Ints) -> Floats:
-        return self._diary.arrived_s[who] / HOUR_S
+        return np.asarray(self._diary.arrived_s[who] / HOUR_S)
 
     def _after(self, who: Ints, mean_stay_h: float) -> Floats:
         return self._arrived_h(who) + self._rng.gamma(2, mean_stay_h / 2, len(who))

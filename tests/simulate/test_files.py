@@ -1,3 +1,4 @@
+import datetime as dt
 from pathlib import Path
 
 import polars as pl
@@ -27,6 +28,14 @@ def test_both_forms_hold_the_same_records_and_say_that_they_are_simulated(tmp_pa
     csv = csv.with_columns(pl.col("timestamp").str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="ms"))
     assert csv.sort("user_id", "timestamp").equals(pl.read_parquet(parquet))
     assert set(csv["user_id"]) == set(pl.read_csv(tmp_path / "csv" / "truth.csv")["user_id"])
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_stays_are_written_with_a_config_that_reads_them(tmp_path, form):
+    config = simulate(tmp_path, people=200, days=7, seed=1, form=form, stays=True)
+    truth, found = pl.read_csv(tmp_path / "truth.csv"), commute.locate_people(config)
+    residents = truth.filter(pl.col("kind") != "visitor")
+    assert found["home_lon"].notna().sum() == pytest.approx(len(residents), rel=0.1)
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])
@@ -74,7 +83,18 @@ def test_an_interrupted_run_leaves_the_earlier_one_whole(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("people", 0), ("people", 10**9), ("days", 0), ("days", 9999), ("seed", -1)]
+    ("name", "value"),
+    [
+        ("people", 0),
+        ("people", 10**9),
+        ("days", 0),
+        ("days", 9999),
+        ("seed", -1),
+        ("speed", 0),
+        ("speed", float("nan")),
+        ("network", "6g"),
+        ("start", dt.date(9999, 12, 31)),
+    ],
 )
 def test_an_impossible_size_is_refused(tmp_path, name, value):
     with pytest.raises(InputError, match=f"--{name}"):

@@ -61,6 +61,25 @@ def test_only_commuters_and_night_workers_have_a_workplace(people):
     }  # fmt: skip
 
 
+@pytest.mark.parametrize(("speed", "minutes"), [(1, 35), (1.4, 25)])
+def test_speed_sets_the_mean_commute_time(speed, minutes):
+    assert make_people(20_000, 1, speed=speed)["commute_min"].mean() == pytest.approx(
+        minutes, abs=1
+    )
+
+
+def test_modes_suit_the_distance_and_differ_in_speed(people, metres):
+    workers = people.dropna()
+    assert len(workers) == people["work_lon"].notna().sum()
+    km = metres(*workers[["home_lon", "home_lat", "work_lon", "work_lat"]].to_numpy().T) / 1000
+    by_mode = workers.assign(km=km, kmh=60 * km / workers["commute_min"]).groupby("mode")
+    assert by_mode["km"].median().sort_values().index.tolist()[:2] == ["walk", "bike"]
+    assert by_mode["kmh"].median()["walk"] < 4.5
+    assert by_mode["kmh"].median()["car"] > 1.7 * by_mode["kmh"].median()["bus"]
+    assert (by_mode.size() / len(workers)).min() > 0.05
+    assert 0.08 < (km < 1).mean() < 0.15
+
+
 def test_ids_are_distinct_sorted_hashes(people):
     ids = people["user_id"]
     assert ids.is_unique

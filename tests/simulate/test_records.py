@@ -4,9 +4,11 @@ import polars as pl
 import pytest
 
 from commute.simulate.people import make_people
-from commute.simulate.records import in_time_order, in_user_order, make_records
+from commute.simulate.phones import Signalling
+from commute.simulate.records import in_time_order, in_user_order, make_records, make_stays
 
 KIND, HOUR, DATE = pl.col("kind"), pl.col("hour"), pl.col("date")
+SHIFT = pl.col("shift")
 AT_HOME, AT_WORK = pl.col("from_home_m") < 1200, pl.col("from_work_m") < 1200
 TRAVELS = (pl.col("home_lon") - pl.col("work_lon")).abs() > 0.03
 TUESDAY = dt.date(2024, 3, 19)
@@ -16,8 +18,8 @@ def share(records, what, *among):
     return records.filter(*among).select(what.mean()).item()
 
 
-def test_a_person_leaves_about_24_records_a_day(simulated_month):
-    assert len(simulated_month) / 1000 / 28 == pytest.approx(24, abs=1)
+def test_a_person_leaves_about_27_records_a_day(simulated_month):
+    assert len(simulated_month) / 1000 / 28 == pytest.approx(27.5, abs=1)
     assert simulated_month["date"].min() == dt.date(2024, 3, 18)
     assert simulated_month["date"].max() == dt.date(2024, 4, 14)
 
@@ -48,7 +50,7 @@ def test_active_events_follow_the_day(simulated_month):
     ],
 )
 def test_commuters_keep_the_calendar(simulated_month, date, working):
-    at_work = share(simulated_month, AT_WORK, KIND == "commuter", TRAVELS, HOUR == 11, date == DATE)
+    at_work = share(simulated_month, AT_WORK, SHIFT == "day", TRAVELS, HOUR == 11, date == DATE)
     assert at_work > 0.8 if working else at_work < 0.2
 
 
@@ -80,6 +82,88 @@ def test_some_phones_are_off_at_night(simulated_month):
 def test_a_sleeping_phone_bounces_between_towers(simulated_month):
     asleep = simulated_month.filter(KIND == "at_home", HOUR < 5, AT_HOME)
     assert asleep.group_by("user_id").agg(pl.col("lon").n_unique())["lon"].median() >= 3
+
+
+@pytest.mark.parametrize(("camping", "least", "most"), [(0, 0.2, 0.45), (0.75, 0.75, 0.88)])
+def test_a_phone_at_rest_camps_on_its_tower(camping, least, most):
+    people = make_people(600, seed=1).query("kind == 'at_home'")
+    records = make_records(people, 5, 1, network=Signalling(camping=camping))
+    kept = (pl.col("lon").diff() == 0).over("user_id")
+    asleep = pl.col("timestamp").dt.hour().is_between(2, 4)
+    assert least < share(records.with_columns(kept=kept), pl.col("kept"), asleep) < most
+
+
+@pytest.mark.parametrize(
+    ("shift", "at_work", "not_at_work"), [("early", 7, 16), ("late", 19, 9), ("day", 15, 21)]
+)
+def test_shifts_keep_their_hours(simulated_month, shift, at_work, not_at_work):
+    days = simulated_month.filter(TRAVELS, shift == SHIFT, DATE.dt.weekday() <= 3)
+    assert share(days, AT_WORK, at_work == HOUR) > 0.7
+    assert share(days, AT_WORK, not_at_work == HOUR) < 0.15
+
+
+def test_area_updates_come_from_travel_and_a_few_from_phones_beside_a_border(simulated_month):
+    updates = simulated_month.filter(trigger="area_update", shift="day")
+    by_hour = dict(updates.group_by("hour").len().iter_rows())
+    assert by_hour[8] > 10 * by_hour[3] > 0
+
+
+@pytest.mark.parametrize(
+    ("network", "triggers"),
+    [
+        ("beat", {"passive", "active"}),
+        ("gsm", {"passive", "active", "area_update"}),
+        ("lte", {"passive", "active", "area_update", "handover"}),
+        ("calls", {"active"}),
+    ],
+)
+def test_each_network_has_its_events(network, triggers):
+    records = make_records(make_people(100, seed=1), 3, 1, network=network)
+    assert set(records["trigger"]) == triggers
+    gaps = records.filter(trigger="passive").select(pl.col("timestamp").diff().over("user_id"))
+    off_beat = gaps["timestamp"].dt.total_seconds() % 3300 != 0
+    assert off_beat.any() == (network in ("gsm", "lte"))
+
+
+@pytest.mark.parametrize("speed", [1, 1.4])
+def test_a_phone_watched_every_minute_shows_the_true_times(metres, speed):
+    people = make_people(500, seed=2, speed=speed).query("shift == 'day' and commute_min > 15")
+    watched = Signalling(periodic_s=60, restarts=False, camping=0)
+    stays = make_stays(people, 12, 2, network=watched).join(pl.from_pandas(people), on="user_id")
+    for side in ("home", "work"):
+        ends = stays.select("lon", "lat", f"{side}_lon", f"{side}_lat").to_numpy().T
+        stays = stays.with_columns(pl.Series(side, metres(*ends) < 500))
+    left = pl.col("end_time").shift().over("user_id")
+    trips = (
+        stays.sort("user_id", "start_time")
+        .with_columns(
+            minutes=(pl.col("start_time") - left).dt.total_seconds() / 60,
+            left_min=left.dt.hour().cast(int) * 60 + left.dt.minute(),
+        )
+        .filter("work", pl.col("home").shift().over("user_id"), pl.col("left_min") < 720)
+        .filter(pl.col("minutes") < 2 * pl.col("commute_min"))  # not a flat battery
+    )
+    assert len(trips) > 800
+    assert trips["minutes"].mean() == pytest.approx(trips["commute_min"].mean(), rel=0.04)
+    assert (trips["left_min"] - trips["leaves_min"]).median() == pytest.approx(0, abs=2)
+    assert 0.1 < (trips["minutes"] / trips["commute_min"]).std() < 0.25
+
+
+def test_stays_follow_one_another_and_last_half_an_hour():
+    stays = make_stays(make_people(200, seed=1), 5, 1)
+    assert stays.columns == ["user_id", "start_time", "end_time", "lon", "lat"]
+    assert (stays["end_time"] - stays["start_time"]).min() >= dt.timedelta(minutes=30)
+    gaps = stays.select((pl.col("start_time") - pl.col("end_time").shift()).over("user_id"))
+    assert gaps["start_time"].min() >= dt.timedelta(0)
+    assert 1.5 < len(stays) / 200 / 5 < 3.5
+
+
+def test_another_year_keeps_its_own_calendar():
+    people = make_people(400, seed=1).query("shift == 'day'")
+    records = make_records(people, 2, 1, start=dt.date(2025, 4, 3))  # Qingming is the next day
+    updates = records.filter(pl.col("timestamp").dt.hour() < 9, trigger="area_update")
+    by_day = dict(updates.group_by(pl.col("timestamp").dt.date()).len().iter_rows())
+    assert by_day[dt.date(2025, 4, 3)] > 2 * by_day[dt.date(2025, 4, 4)]
 
 
 def test_both_orders_hold_the_same_records():

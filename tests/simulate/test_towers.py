@@ -4,7 +4,7 @@ import shapely
 
 from commute.simulate import city
 from commute.simulate.people import make_people
-from commute.simulate.towers import network
+from commute.simulate.towers import towers
 
 
 @pytest.fixture(scope="module")
@@ -15,10 +15,10 @@ def served(metres):
         area = city.districts().set_index("name").loc[names].union_all()
         lon, lat = people[["home_lon", "home_lat"]].to_numpy().T
         inside = shapely.contains_xy(area, lon, lat)
-        lon, lat, towers = lon[inside], lat[inside], network()
-        tower = towers.serving(np.random.default_rng(0), city.to_points(lon, lat), 1)[:, 0]
-        error_m = metres(lon, lat, towers.lon[tower], towers.lat[tower])
-        return error_m, tower == towers.nearest(city.to_points(lon, lat))
+        lon, lat = lon[inside], lat[inside]
+        tower = towers().serving(np.random.default_rng(0), city.to_points(lon, lat), 1)[:, 0]
+        error_m = metres(lon, lat, towers().lon[tower], towers().lat[tower])
+        return error_m, tower == towers().nearest(city.to_points(lon, lat))
 
     return serve
 
@@ -35,5 +35,4 @@ def test_the_countryside_is_served_from_farther_away(served):
 
 
 def test_every_tower_has_a_number_that_fits():
-    towers = network()
-    assert (towers.nearest(towers.points) == np.arange(len(towers.points))).all()
+    assert (towers().nearest(towers().points) == np.arange(len(towers().points))).all()
