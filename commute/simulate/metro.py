@@ -57,11 +57,12 @@ class Metro:
         self._tree = KDTree(city.as_xy(self._points))
         line = np.repeat(np.arange(len(lines)), [len(points) for points in lines])
         apart_m = abs(self._points[:, None] - self._points)
-        along_m = np.where(line[:, None] == line, apart_m, np.inf)
+        track_m = np.r_[0, abs(np.diff(self._points)).cumsum()]
+        along_m = np.where(line[:, None] == line, abs(track_m[:, None] - track_m), np.inf)
         # For each first and last station, the best stations to leave one line and join the other.
         nearest = (apart_m[:, :, None] + np.where(np.isinf(along_m), np.inf, 0)).argmin(axis=1)
         onward_m = _WALK_COST * np.take_along_axis(apart_m, nearest, axis=1)
-        onward_m += np.take_along_axis(apart_m, nearest, axis=0)
+        onward_m += np.take_along_axis(along_m, nearest, axis=0)
         self._leave = (along_m[:, :, None] + onward_m).argmin(axis=1)
         self._join = np.take_along_axis(nearest, self._leave, axis=0)
 
