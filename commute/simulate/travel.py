@@ -1,7 +1,7 @@
 """How simulated people travel: a mode, and a route from door to door.
 
-A route has eight legs. The traveller gets out of the building, walks to a stop or a vehicle,
-waits, rides, pauses (to change, or to drop off a child), rides twice more, and walks to the door.
+A route has nine legs. The traveller gets out of the building, walks to a stop or a vehicle, waits,
+rides, pauses (to change, or to drop off a child), rides twice more, walks on, and gets in.
 """
 
 from __future__ import annotations
@@ -26,17 +26,18 @@ class Mode(NamedTuple):
     wait_min: float  # for a vehicle, or to get one out
     pause_share: float  # of routes
     pause_min: float
+    arrive_min: float  # to park or leave the station, and to get into the building
     usual_km: float  # the length of trip for which it is most often chosen
     tiring: float  # how quickly longer trips turn people away from it
     appeal: float
 
 
 MODES = {
-    "walk": Mode(4.7, 0.0, 0, 0.0, 0.1, 4, 0.4, 1.6, 3.0),
-    "bike": Mode(16.0, 0.1, 30, 1.0, 0.15, 5, 3.0, 1.3, 1.0),
-    "bus": Mode(19.0, 0.25, 330, 5.5, 0.35, 6, 7.0, 1.3, 0.35),
-    "car": Mode(27.0, 0.3, 100, 1.5, 0.2, 5, 16.0, 0.5, 0.9),
-    "metro": Mode(36.0, 0.0, 0, 4.0, 0.65, 5, 13.0, 1.0, 3.5),
+    "walk": Mode(4.7, 0.0, 0, 0.0, 0.1, 4, 1.0, 0.4, 1.6, 3.0),
+    "bike": Mode(17.0, 0.1, 30, 1.0, 0.15, 5, 2.0, 3.0, 1.3, 1.0),
+    "bus": Mode(20.0, 0.25, 330, 5.5, 0.35, 6, 1.5, 7.0, 1.3, 0.35),
+    "car": Mode(29.5, 0.3, 100, 1.5, 0.2, 5, 3.5, 16.0, 0.5, 0.9),
+    "metro": Mode(36.0, 0.0, 0, 4.0, 0.65, 5, 3.0, 13.0, 1.0, 3.5),
 }
 WALK, METRO = map(list(MODES).index, ("walk", "metro"))
 METRO_REACH_M = 1500  # from each end to its station
@@ -46,13 +47,13 @@ CENTRE_SLOWING, CENTRE_M = 0.3, 12_000  # road traffic takes so much longer in t
 ODD_DAYS = {1.0: 0.9, 1.5: 0.05, 0.65: 0.05}
 
 _TABLE = np.array(list(MODES.values()))
-_WAITS, _RIDES = [0, 2, 4], [3, 5, 6]
+_WAITS, _RIDES = [0, 2, 4, 8], [3, 5, 6]
 _WALK_M_A_MIN = MODES["walk"].kmh * 1000 / 60
 
 
 @dataclass(frozen=True)
 class Routes:
-    """One route in each row: nine points, and the mean minutes of the eight legs between them."""
+    """One route in each row: ten points, and the mean minutes of the nine legs between them."""
 
     points: Points
     minutes: Floats
@@ -105,7 +106,7 @@ def plan_routes(
     ride = _by_street(rng, ends + 0.8 * np.c_[mode.walk_m] * city.scatter(rng, n, 2))
     if (by_metro := modes == METRO).any():
         ride[by_metro] = metro().ride(origins[by_metro], destinations[by_metro])
-    points = np.column_stack([origins, origins, ride[:, [0, 0, 1, 1, 2, 3]], destinations])
+    points = np.column_stack([ends[:, [0, 0]], ride[:, [0, 0, 1, 1, 2, 3]], ends[:, [1, 1]]])
 
     km = abs(destinations - origins) / 1000
     central = np.exp(-abs(ends.mean(axis=1)) / CENTRE_M) * (np.asarray(mode.gain) > 0)
@@ -115,7 +116,7 @@ def plan_routes(
     pace = _around_one(rng, 0.15, n, 1) * _around_one(rng, 0.25, n, len(_RIDES))
     minutes[:, _RIDES] = metres[:, _RIDES] / (kmh[:, None] * 1000 / 60) * pace
     pause_min = mode.pause_min * (rng.random(n) < mode.pause_share)
-    waits_min = np.column_stack([np.full(n, 1.5), mode.wait_min, pause_min])
+    waits_min = np.column_stack([np.full(n, 1.5), mode.wait_min, pause_min, mode.arrive_min])
     minutes[:, _WAITS] = waits_min * _around_one(rng, 0.5, n, len(_WAITS))
     return Routes(points, minutes)
 
