@@ -28,7 +28,7 @@ T = TypeVar("T")
 Command = Sequence[str | Path]
 
 ROOT = Path(__file__).resolve().parent.parent
-ROWS_A_PERSON_DAY = 25  # a little over what the simulator writes
+ROWS_A_PERSON_DAY = 28  # a little over what the simulator writes
 _POLL_S = 0.05
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
