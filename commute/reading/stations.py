@@ -35,28 +35,7 @@ def read_stations(section: Stations) -> pd.DataFrame:
 
     A planned interchange, as with the line `4|7`, has a row for each of its lines.
     """
-    name, given = label(section.path), section.columns.model_dump()
-    layer = Layer(section.path, "stations", "Point", section.layer, section.encoding)
-
-    def columns_of(source: object) -> tuple[Finder, pl.DataFrame]:
-        header, table = read_table(source, known_headers(_USUAL, given), limits.ZONE_ROWS)
-        return Finder(header, name, "stations.columns", _USUAL, given), table
-
-    finder, table = (None, None) if is_layer(section.path) else columns_of(section.path)
-    if (
-        finder
-        and table is not None
-        and (finder.find("lon") is not None or not finder.candidates("shape"))
-    ):
-        written = as_written(*(table[:, finder.need(axis)] for axis in ("lon", "lat")), name)
-        refuse(np.isnan(written[:, 0]), name, "has no position. Fill it in, or remove the row.")
-        points = in_degrees(written, section.datum, name, "stations")
-        if section.datum is None and needs_datum(*points.T):
-            raise missing_datum(name, "stations.datum")
-    else:
-        attributes, points = _points(layer, section.datum)
-        finder, table = columns_of(attributes)
-
+    finder, table, points = _of_table(section) or _of_layer(section)
     stations = pd.DataFrame(points, columns=["lon", "lat"])
     for role in ("name", "line"):
         found = finder.find(role)
@@ -68,17 +47,39 @@ def read_stations(section: Stations) -> pd.DataFrame:
     return stations.explode("line", ignore_index=True).astype({"line": "str"})
 
 
-def _points(layer: Layer, datum: str | None) -> tuple[pd.DataFrame, Floats]:
-    """Give a layer's other columns, and its points. The lines that a KML draws are left out."""
+def _columns(source: object, section: Stations) -> tuple[Finder, pl.DataFrame]:
+    given = section.columns.model_dump()
+    header, table = read_table(source, known_headers(_USUAL, given), limits.ZONE_ROWS)
+    return Finder(header, label(section.path), "stations.columns", _USUAL, given), table
+
+
+def _of_table(section: Stations) -> tuple[Finder, pl.DataFrame, Floats] | None:
+    """Read columns of coordinates, or give None where the positions are shapes."""
+    if is_layer(section.path):
+        return None
+    finder, table = _columns(section.path, section)
+    if finder.find("lon") is None and finder.candidates("shape"):
+        return None
+    name = finder.name
+    written = as_written(table[:, finder.need("lon")], table[:, finder.need("lat")], name)
+    refuse(np.isnan(written[:, 0]), name, "has no position. Fill it in, or remove the row.")
+    points = in_degrees(written, section.datum, name, "stations")
+    if section.datum is None and needs_datum(*points.T):
+        raise missing_datum(name, "stations.datum")
+    return finder, table, points
+
+
+def _of_layer(section: Stations) -> tuple[Finder, pl.DataFrame, Floats]:
+    """Read a layer's points. The lines that a KML draws between them are left out."""
+    layer = Layer(section.path, "stations", "Point", section.layer, section.encoding)
     table = layer.read()
     table = table[(shapely.get_dimensions(table.geometry.to_numpy()) == 0) & ~table.is_empty]
     if table.empty:
         raise layer.no_shapes()
     points = shapely.centroid(table.geometry.to_numpy())
-    points, _ = in_wgs84(points, table.crs, datum, str(layer), "stations")
-    attributes = pd.DataFrame(table.drop(columns=table.geometry.name))
-    # A row with no values at all must stay.
-    return attributes.assign(**{"#": 1}), shapely.get_coordinates(points)
+    points, _ = in_wgs84(points, table.crs, section.datum, str(layer), "stations")
+    # The shapes stay, as text, so that a row with no other value is not taken for an empty one.
+    return *_columns(table.to_wkt(), section), shapely.get_coordinates(points)
 
 
 def _planned(finder: Finder, table: pl.DataFrame) -> Bools:

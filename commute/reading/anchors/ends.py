@@ -13,6 +13,7 @@ from commute.geo.datum import crs_named
 from commute.geo.zones import Zones
 from commute.people.table import Status
 from commute.reading.anchors.layout import SIDES, STATUSES
+from commute.reading.files.headers import plain
 from commute.reading.positions import missing_datum, needs_datum
 from commute.reading.rows import as_written, in_degrees, refuse
 from commute.reading.values import hash_text
@@ -62,18 +63,17 @@ def of_pairs(columns: Columns, datum: str | None, name: str) -> Ends:
 def of_places(
     columns: Columns, ids: pl.Series, anchors: Anchors, heading: str, name: str
 ) -> tuple[Ends, Ints]:
-    """Join each person's home and workplace. Also give the row that speaks for each person."""
+    """Join each person's home and workplace. Also give the rows of both, or else another."""
     points = in_degrees(
         as_written(columns["lon"], columns["lat"], name), anchors.datum, name, "anchors"
     )
     _, rows, person = np.unique(hash_text(ids), return_index=True, return_inverse=True)
-    sides = _sides(
-        columns["kind"], anchors.kinds or (_UNICOM if heading == "ptype" else None), name
-    )
+    sides = sides_of(columns["kind"], heading, anchors.kinds, name)
     home, work = np.full((2, len(rows), 2), np.nan)
-    for side, anchor in (("work", work), ("home", home)):
+    rows = np.stack([rows, rows])
+    for at, side, anchor in ((slice(2), "work", work), (0, "home", home)):
         given = sides[side] & ~np.isnan(points[:, 0])
-        anchor[person[given]], rows[person[given]] = points[given], np.flatnonzero(given)
+        anchor[person[given]], rows[at, person[given]] = points[given], np.flatnonzero(given)
         refuse(
             given & (anchor[person] != points).any(axis=1),
             name,
@@ -83,8 +83,11 @@ def of_places(
     return _of_positions(home, work, [], None, anchors.datum, name), rows
 
 
-def _sides(column: pl.Series, kinds: Kinds | None, name: str) -> dict[str, Bools]:
+def sides_of(column: pl.Series, heading: str, kinds: Kinds | None, name: str) -> dict[str, Bools]:
+    """Tell the rows of homes and of workplaces. Codes need `kinds`, unless they are Unicom's."""
     words = pl.select(loose(pl.lit(column.cast(pl.String)))).to_series().fill_null("")
+    if kinds is None and plain(heading) == "ptype" and words.is_in(["1", "2"]).any():
+        kinds = _UNICOM
     if kinds:
         sides = {side: words == pl.select(loose(pl.lit(code))).item() for side, code in kinds}
     else:
@@ -110,7 +113,7 @@ def _of_positions(
     lon, lat = np.vstack([home[::step], work[::step]]).T
     if datum is None and needs_datum(lon, lat):
         raise missing_datum(name, "anchors.datum")
-    doubts = []
+    doubts: list[Doubt] = []
     if datum and datum.startswith("EPSG"):
         doubts += rough_shift(crs_named(datum), lon, lat, "anchors")
     has_home, has_work = ~np.isnan(home[:, 0]), ~np.isnan(work[:, 0])

@@ -13,7 +13,7 @@ from commute.people.observed import Observed
 from commute.people.table import ANCHOR_COLUMNS, COMMUTING, KEYS, keys_of
 from commute.reading.anchors import ends as end_readers
 from commute.reading.anchors.ends import NO_PART, Ends
-from commute.reading.anchors.identity import hash_rows
+from commute.reading.anchors.identity import Hashes, hash_rows
 from commute.reading.anchors.layout import (
     STATUSES,
     TIME_COLUMNS,
@@ -24,7 +24,7 @@ from commute.reading.anchors.layout import (
     finder_of,
 )
 from commute.reading.anchors.measures import read_sizes, read_times
-from commute.reading.files.headers import Header, plain
+from commute.reading.files.headers import Header
 from commute.reading.files.whole import label, read_table
 from commute.reading.finder import known_headers
 from commute.reading.rows import refuse
@@ -40,7 +40,7 @@ def read_anchors(
     Statuses are kept, or else follow from the anchors. Flows from zone to zone need the zones.
     """
     name = label(anchors.path)
-    header, table, layout = open_anchors(anchors)
+    header, table, layout = _open(anchors)
     columns = {role: table[:, i] for role, i in layout.columns.items()}
     headers = {role: header.names[i] for role, i in layout.columns.items()}
     ids = _ids(columns["user"], name) if "user" in columns else None
@@ -50,8 +50,10 @@ def read_anchors(
         values["key"] = keys
 
     if layout.form == "places" and ids is not None:
-        ends, rows = end_readers.of_places(columns, ids, anchors, plain(headers["kind"]), name)
-        ids, values = ids.gather(rows), {role: column[rows] for role, column in values.items()}
+        ends, rows = end_readers.of_places(columns, ids, anchors, headers["kind"], name)
+        ids = ids.gather(rows[0])
+        for role, (at_home, at_work) in {role: v[rows] for role, v in values.items()}.items():
+            values[role] = np.where(np.isnan(at_home), at_work, at_home)
     elif layout.form == "zones":
         counts = sizes.get("count", np.ones(len(table)))
         ends = end_readers.of_zones(columns, counts, zones_by_level or {}, name)
@@ -61,12 +63,7 @@ def read_anchors(
     source = columns.get("source", pl.Series([], dtype=pl.String)).cast(pl.String)
     del table, columns
 
-    if ids is None:
-        counts = [np.rint(sizes["count"] * 1e6).astype(np.int64)] if "count" in sizes else []
-        ties = [values[role] for role in ("weight", "commute_min") if role in values]
-        hashes = hash_rows([*ends.marks, *counts], [ends.status * 1.0, *ties])
-    else:
-        hashes = hash_text(ids)
+    hashes = _hash_rows(ends, values) if ids is None else hash_text(ids)
     people = _people(ends, values, hashes)
     rows = _each_once(people, name)
     has_people = (values.get("count", 1) > 0) & (values.get("weight", 1) > 0)
@@ -85,7 +82,7 @@ def read_anchors(
     )
 
 
-def open_anchors(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
+def _open(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
     """Read the table, and find its form and its columns."""
     name, given = label(anchors.path), anchors.columns.model_dump()
     header, table = read_table(
@@ -94,6 +91,13 @@ def open_anchors(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
         numbers=lambda header: coordinates(finder_of(header, given, name)),
     )
     return header, table, find_layout(finder_of(header, given, name), table, given)
+
+
+def _hash_rows(ends: Ends, values: dict[str, Floats]) -> Hashes:
+    """Weights and times only rank equal rows, so that a study with them has the same keys."""
+    counts = [np.rint(values["count"] * 1e6).astype(np.int64)] if "count" in values else []
+    ties = [values[role] for role in ("weight", "commute_min") if role in values]
+    return hash_rows([*ends.marks, *counts], [ends.status.astype(float), *ties])
 
 
 def _ids(column: pl.Series, name: str) -> pl.Series:
@@ -111,9 +115,7 @@ def _keys(column: pl.Series, ours: bool, name: str) -> Floats | None:
     return None if wrong.any() else keys
 
 
-def _people(
-    ends: Ends, values: dict[str, Floats], hashes: np.typing.NDArray[np.uint64]
-) -> pd.DataFrame:
+def _people(ends: Ends, values: dict[str, Floats], hashes: Hashes) -> pd.DataFrame:
     columns = {
         "status": pd.Categorical.from_codes(ends.status, STATUSES),
         **dict(zip(ANCHOR_COLUMNS, [*ends.home.T, *ends.work.T], strict=True)),
@@ -141,4 +143,4 @@ def _each_once(people: pd.DataFrame, name: str) -> Ints:
             "repeats an earlier id with other values. Keep one row for each person, or set "
             "anchors.columns.user to the column that tells them apart, or to none.",
         )
-    return order[~repeats]
+    return np.asarray(order[~repeats])

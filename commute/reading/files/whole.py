@@ -37,7 +37,7 @@ def read_table(
     for file in [] if parts else _files(source):
         parts.append(_read(file, known, most_rows, numbers))
         _check_rows(source, sum(len(frame) for _, frame in parts), most_rows)
-    parts = [(header, _tidy(frame, typed=bool(numbers))) for header, frame in parts]
+    parts = [(header, tidy(frame, typed=bool(numbers))) for header, frame in parts]
     if not (parts := [(header, frame) for header, frame in parts if len(frame)]):
         raise _no_rows(source)
     if len({header for header, _ in parts}) > 1:
@@ -55,19 +55,22 @@ def read_grids(source: Any, most_rows: int) -> dict[str, pl.DataFrame]:
     else:
         header, frame = read_table(source, most_rows=most_rows)
         grids = {"": pl.concat([pl.DataFrame([header.names], frame.schema, orient="row"), frame])}
-    if not (grids := {name: _tidy(grid) for name, grid in grids.items() if len(grid)}):
+    if not (grids := {name: tidy(grid) for name, grid in grids.items() if len(grid)}):
         raise _no_rows(source)
     return grids
 
 
-def _tidy(frame: pl.DataFrame, *, typed: bool = False) -> pl.DataFrame:
-    def tidy(column: pl.Series) -> pl.Series:
+def tidy(frame: pl.DataFrame, *, typed: bool = False) -> pl.DataFrame:
+    """Give unpadded text, or also numbers if `typed`, with empty cells null and no empty rows."""
+
+    def unpadded(column: pl.Series) -> pl.Series:
         if typed and column.dtype.is_numeric():
             return column.fill_nan(None) if column.dtype.is_float() else column
-        text = to_text(column)
+        stored = isinstance(column.dtype, pl.BaseExtension)  # as the shapes of GeoParquet are
+        text = to_text(column.ext.storage() if stored else column)
         return text.set(text.is_in(NULLS), None)
 
-    frame = pl.DataFrame([tidy(column) for column in frame])
+    frame = pl.DataFrame([unpadded(column) for column in frame])
     return frame.filter(pl.any_horizontal(pl.all().is_not_null())) if frame.width else frame
 
 

@@ -100,8 +100,11 @@ def _sheets(
         keys = headings.named(found[0].columns, wanted, "census.columns.district", name)
         yield from [sheet for sheet in found if sheet.key == keys[0].position]
     else:
-        numbers = lambda s: plain("".join(s.columns[s.key].headings[-1:])) in _NUMBERING  # noqa: E731
-        yield from [sheet for sheet in found if not numbers(sheet)][:1]
+        yield from [sheet for sheet in found if not _numbers_rows(sheet.columns[sheet.key])][:1]
+
+
+def _numbers_rows(column: Column) -> bool:
+    return plain("".join(column.headings[-1:])) in _NUMBERING
 
 
 def _columns(title: str, cells: pl.DataFrame, rows: list[int], key: int) -> list[Column]:
@@ -143,7 +146,7 @@ def _residents_column(sheets: list[_Sheet], wanted: str | None, name: str) -> tu
     else:
         filled = [column for column in sheet_of if values(column).count()]
         found = [column for column in filled if to_amounts(values(column)).count()] or filled
-        found = [c for c in found if plain("".join(c.headings[-1:])) not in _NUMBERING]
+        found = [column for column in found if not _numbers_rows(column)]
     if len(found := headings.of_residents(found)) != 1:
         raise InputError(
             f"{name}: cannot tell which column holds all the residents, or of which year. Set "
@@ -188,11 +191,10 @@ def _are_totals(sheet: _Sheet, people: Floats) -> np.typing.NDArray[np.bool_]:
     parts = np.where(labelled, 0, np.nan_to_num(people))
     totals = np.zeros(len(rows), bool)
     for end, run in ((0, parts[rows[0] + 1 :]), (-1, parts[: rows[-1]][::-1])):
-        if unsure[end] and len(rows) > 2:
-            sums = np.r_[
-                np.cumsum(run)[rows[-1] - rows[0] - 1 :], people[np.delete(rows, end)].sum()
-            ]
-            totals[end] = np.isclose(sums, people[rows[end]], rtol=TOTAL_TOLERANCE).any()
+        if unsure[end] and len(others := people[np.delete(rows, end)]):
+            sums = np.r_[np.cumsum(run)[rows[-1] - rows[0] - 1 :], others.sum()]
+            fits = np.isclose(sums, people[rows[end]], rtol=TOTAL_TOLERANCE)
+            totals[end] = (fits & (sums > others.max())).any()
     return totals
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyproj
@@ -54,7 +55,7 @@ def rough_shift(crs: pyproj.CRS, lon: Floats, lat: Floats, key: str) -> Iterator
     A datum on the ellipsoid of GPS, such as CGCS2000, needs no shift.
     """
     if crs.ellipsoid and crs.ellipsoid.semi_major_metre != EQUATOR_RADIUS_M:
-        here = AreaOfInterest(*[float(np.nanmedian(axis)) for axis in (lon, lat)] * 2)
+        here: Any = AreaOfInterest(*[float(np.nanmedian(axis)) for axis in (lon, lat)] * 2)
         try:
             pyproj.Transformer.from_crs(crs, WGS84, area_of_interest=here, allow_ballpark=False)
         except pyproj.exceptions.ProjError:

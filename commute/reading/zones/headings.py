@@ -22,7 +22,7 @@ _UNITS = {
     "千|thousands?|1[, ]?000s?|000s?": 1e3,
 }
 # A unit ends its phrase or counts people, so that 万州, 万元 and "Thousand Oaks" are none.
-_UNIT = r"(?<![\d每.,])(?<!\d )(?<!per )(?:{})\s*(?:人|person|people|inhabitant|$|[)\]、,;])"
+_UNIT = r"(?<![\d每.,a-z])(?<!\d )(?<!per )(?:{})\s*(?:人|person|people|inhabitant|$|[)\]、,;])"
 _SINGLES = r"[(:]\s*(人|persons?|people)\s*(\)|$)|^(人|persons?)$"
 _NOTE = re.compile(r"单位|\bunits?\b", re.IGNORECASE)
 

@@ -138,7 +138,7 @@ class Layer:
                     "GeoJSON that it was made from."
                 )
             (file := scratch / f"layer{suffix}").write_bytes(text.encode())
-            return self._read_layer(file, MAX_LINE_SIZE=-1)
+            return self._read_layer(file, MAX_LINE_SIZE=-1, HEADERS="YES")
         parts = {p.suffix.lower(): p for p in file.parent.iterdir() if p.stem == file.stem}
         if pyogrio.util.vsi_path(file) != str(file):  # pyogrio takes a path with "!" for a URI
             for end, part in parts.items():
@@ -148,7 +148,7 @@ class Layer:
         if suffix in _SHAPEFILE and (file := parts.get(".shp", file)).suffix.lower() == ".shp":
             self._check_parts(parts)
         if file.suffix.lower() not in _IN_CODE_PAGE:
-            return self._read_layer(file)
+            return self._read_layer(file, HEADERS="FORCE")  # of a spreadsheet
         stated = self.encoding or _code_page(parts.get(".cpg"))
         return _decoded(self._read_layer(file, encoding=_BYTES_AS_TEXT), stated)
 
@@ -161,8 +161,8 @@ class Layer:
 
     def _read_layer(self, file: Path, **options: Any) -> pd.DataFrame:
         """Read the layer that is named, or else the only one with the right kind of shapes."""
-        kinds = dict(pyogrio.list_layers(file).tolist())
-        found = [self.layer] if self.layer in kinds else list(kinds)
+        kinds: dict[Any, str | None] = dict(pyogrio.list_layers(file).tolist())
+        found = [name for name in kinds if name == self.layer] or list(kinds)
         if len(found) > 1:
             found = [name for name in found if self._suits(file, name, kinds[name])]
             if len(found) > 1 or (found and self.layer and self.layer not in file.name):
@@ -180,7 +180,7 @@ class Layer:
         shapes = pyogrio.read_dataframe(file, layer=name, columns=[], on_invalid="fix").geometry
         return _DIMENSIONS[self.kind] in shapely.get_dimensions(shapes.to_numpy())
 
-    def _which(self, names: list[Any]) -> InputError:
+    def _which(self, names: list[str]) -> InputError:
         listing = ", ".join(names[:20])
         return InputError(
             f"{self}: holds several layers. Set {self.key}.layer to one of: {listing}."

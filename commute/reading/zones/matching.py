@@ -22,9 +22,7 @@ def match(texts: pl.Series, zones: Zones) -> pl.DataFrame:
     pieces = own.str.normalize("NFKC").str.replace_all(_BETWEEN, "${2}${3}\n${1}${4}")
     whole = pl.DataFrame({"text": texts}).with_columns(part=own)
     parts = whole.with_columns(part=pieces.str.split("\n")).explode("part")
-    # A zone called `other` is keyed `other (district)`.
-    exact = lambda name: name.str.strip_suffix(" (district)")  # noqa: E731
-    steps = [(exact, whole), (loose, whole), (loose, parts), (_bare, whole), (_bare, parts)]
+    steps = [(_exact, whole), (loose, whole), (loose, parts), (_bare, whole), (_bare, parts)]
     found = pl.concat(
         names.select("text", spelt=spell(pl.col("part")))
         .join(table.select(spelt=spell(pl.col(column))).with_row_index("zone"), on="spelt")
@@ -40,6 +38,10 @@ def strictest(matches: pl.DataFrame) -> pl.DataFrame:
     """Keep each zone's closest spellings, so that 青石市 is not taken for 青石区 beside it."""
     step = pl.max_horizontal(pl.col("slack") // 2, 1)  # case and spaces do not make another name
     return matches.filter(step == step.min().over("zone"))
+
+
+def _exact(name: pl.Expr) -> pl.Expr:
+    return name.str.strip_suffix(" (district)")  # which the key of a zone called `other` gains
 
 
 def loose(name: pl.Expr) -> pl.Expr:

@@ -101,7 +101,7 @@ def _overlaps(zones: gpd.GeoDataFrame, layer: Layer) -> Iterator[Doubt]:
     """Stop at a zone inside larger ones, since it would take their people. Doubt other overlaps."""
     polygons, labels = zones.geometry.to_numpy(), zones["label"].to_numpy()
     middles = shapely.STRtree(shapely.point_on_surface(polygons))
-    outer, inner = middles.query(polygons, predicate="contains")
+    outer, inner = middles.query(polygons, predicate="intersects")
     rank = np.argsort(np.argsort(shapely.area(polygons), kind="stable"))
     outer, inner = np.compress(rank[inner] < rank[outer], [outer, inner], axis=1)
 

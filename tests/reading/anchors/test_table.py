@@ -20,15 +20,6 @@ e,outbound,120.1,30.2,,
 """
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **settings):
-        (path := tmp_path / "people.csv").write_text(text, "utf-8-sig")
-        return read_anchors(Anchors(path=path, **settings), keep_ids=True)
-
-    return read
-
-
 def by_id(observed):
     return observed.people.set_axis(observed.ids.tolist()).sort_index()
 
@@ -111,3 +102,24 @@ def test_bad_tables_are_named_and_give_nobody_away(read, text, message):
         read(text + "\n")
     assert "secret" not in str(refusal.value)
     assert "120.123" not in str(refusal.value)
+
+
+def test_our_own_file_gives_back_keys_times_and_sizes(rows):
+    more = "commute_min,p_within_45min,p_over_60min,leaves_min,key,count,weight"
+    text = f"{OURS},{more}\na,commuter,1,2,3,4,41.5,0.62,0.1,455,4095,3,7.25\n"
+    text += "b,commuter,1,2,1,2,,,,,0,1,1\n"
+    people = rows(text)
+    assert people.loc["a", more.split(",")].tolist() == [41.5, 0.62, 0.1, 455, 4095, 3, 7.25]
+    assert people["key"].dtype == np.uint16
+    assert people["has_distance"].tolist() == [True, False]
+    with pytest.raises(InputError, match=r"row 1 .* key below 4096"):
+        rows(text.replace("4095", "4096"))
+
+
+def test_parts_in_a_folder(tmp_path):
+    for part in "ab":
+        (tmp_path / f"{part}.csv").write_text(f"{VENDOR}\n{part},1,2,3,4\n")
+    assert sorted(read_anchors(Anchors(path=tmp_path), keep_ids=True).ids) == ["a", "b"]
+    (tmp_path / "c.csv").write_text("uid,work_lon,work_lat,home_lon,home_lat\nc,1,2,3,4\n")
+    with pytest.raises(InputError, match="different columns"):
+        read_anchors(Anchors(path=tmp_path))

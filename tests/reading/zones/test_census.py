@@ -102,3 +102,186 @@ def test_a_census_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr("commute.support.limits.LOOKUP_ROWS", 1)
     with pytest.raises(InputError, match=r"census\.csv.*at most 1 rows"):
         read("district,residents\n滨江区,503800\n上城区,1323400\n")
+
+
+A, B = "上城区", "滨江区"
+PUBLISHED = {
+    "a unit above": [
+        ["各区常住人口"],
+        [None, "单位：万人"],
+        ["地区", "常住人口"],
+        [A, 132.34],
+        [B, 50.38],
+    ],
+    "a unit below": [["地区", "常住人口"], [A, 132.34], [B, 50.38], ["单位：万人"]],
+    "a unit in the title": [
+        ["Population, in thousands"],
+        ["Area", "2020"],
+        [A, 1323.4],
+        [B, 503.8],
+    ],
+    "a unit with no word before it": [
+        ["人口"],
+        [None, "(万人)"],
+        ["地区", "2020年"],
+        [A, 132.34],
+        [B, 50.38],
+    ],
+    "a row of units": [
+        ["地区", "户数", "常住人口"],
+        [None, "户", "万人"],
+        [A, 9, 132.34],
+        [B, 8, 50.38],
+    ],
+    "the column's own unit": [
+        ["单位：万人"],
+        ["地区", "常住人口（人）"],
+        [A, 1323400],
+        [B, 503800],
+    ],
+    "units of other things": [
+        ["万州区人口"],
+        ["地区", "户数（万户）", "就业（万人）", "人口"],
+        [A, 9, 3, 1323400],
+        [B, 8, 2, 503800],
+        ["注：全市共1193.6万人"],
+    ],
+    "the year 2000": [["district", "population 2000"], [A, 1323400], [B, 503800]],
+    "sexes": [
+        ["地区", "常住人口", None, None],
+        [None, "男", "女", "合计"],
+        [A, 7, 6, 1323400],
+        [B, 3, 2, 503800],
+    ],
+    "three rows of headings": [
+        ["地区", "户数", None, "人口数", None, None, None],
+        [None, "合计", "家庭户", "合计", None, "家庭户", None],
+        [None, None, None, "合计", "男", "小计", "男"],
+        ["总计", 5, 4, 1827200, 9, 8, 7],
+        [A, 5, 4, 1323400, 9, 8, 7],
+        [B, 5, 4, 503800, 9, 8, 7],
+    ],
+    "other places": [["地区", "人口"], ["西湖区", 9], [A, 1323400], ["远山县", 7], [B, 503800]],
+    "a city of a like name": [
+        ["地区", "人口"],
+        ["滨江市", 1827209],
+        [A, 1323400],
+        [B, 503800],
+        ["远山县", 9],
+    ],
+    "a city of the same name": [
+        ["地区", "人口"],
+        [B, 1827200],
+        ["市辖区", 1827200],
+        [A, 1323400],
+        [B, 503800],
+    ],
+    "more beside the names": [
+        ["地区", "人口"],
+        [f"杭州市{A} Shangcheng", 1323400],
+        [f"其中：{B}①", 503800],
+    ],
+}
+YEARS = [
+    [None, None, None, None, "单位：人"],
+    ["地区", "2010年", None, "2020年", None],
+    [None, "合计", "男", "合计", "男"],
+    [A, 5, 4, 1323400, 7],
+    [B, 3, 2, 503800, 6],
+]
+
+
+@pytest.fixture(params=["xlsx", "csv", "xls"])
+def published(tmp_path, request):
+    def published(rows, **columns):
+        table = pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object)
+        path = tmp_path / f"census.{request.param}"
+        if request.param == "xlsx":
+            table.to_excel(path, header=False, index=False, engine="xlsxwriter")
+        elif request.param == "csv":
+            table.to_csv(path, header=False, index=False)
+        else:  # a web page, as many a site's "Excel" export is
+            path.write_text(table.fillna("").to_html(header=False, index=False), "gb18030")
+        return read_census(Census(path=path, columns=columns), {"districts": zones_of()})[
+            1
+        ].tolist()
+
+    return published
+
+
+@pytest.mark.parametrize("layout", PUBLISHED)
+def test_tables_as_bureaus_publish_them(published, layout):
+    assert published(PUBLISHED[layout]) == RESIDENTS
+
+
+def test_a_heading_that_spans_years_is_a_question(published):
+    with pytest.raises(InputError, match=r'which year.*"2010年 合计", "2020年 合计"'):
+        published(YEARS)
+    for wanted in ("2020", "2020年 合计", "4"):
+        assert published(YEARS, residents=wanted) == RESIDENTS
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([["地区", "常住人口", None], [None, 2010, 2020], [A, 1, 2], [B, 3, 4]], "which year"),
+        (
+            [["地区", "常住人口", None], [None, "男", "女"], [A, 1, 2], [B, 3, 4]],
+            "all the residents",
+        ),
+        ([["单位：万人"], ["地区", "人口"], [A, 1323400], [B, 503800]], "units of 10,000"),
+        ([["地区", "人口"], ["滨江市", 30], [A, 10], ["远山县", 20]], "is a total"),
+    ],
+)
+def test_published_tables_that_leave_a_question(published, rows, message):
+    with pytest.raises(InputError, match=message):
+        published(rows)
+
+
+def test_a_sheet_for_each_year(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "census.xlsx", engine="xlsxwriter") as book:
+        for sheet, people in (("2010", [1, 2]), ("2020", RESIDENTS)):
+            pd.DataFrame({"区": [A, B], "人口": people}).to_excel(
+                book, sheet_name=sheet, index=False
+            )
+    with pytest.raises(InputError, match='"2010 人口", "2020 人口"'):
+        read_census(Census(path=path), {"districts": zones_of()})
+    for settings in ({"layer": "2020"}, {"columns": {"residents": "2020"}}):
+        census = Census(path=path, **settings)
+        assert read_census(census, {"districts": zones_of()})[1].tolist() == RESIDENTS
+
+
+def test_american_codes_and_labels(read):
+    text = "GEO_ID,B01003_001E,B01003_001M\nGeography,Estimate!!Total,Margin\n"
+    text += "0500000US0102,1323400,9\n0500000US0108,503800,9\n"
+    assert read(text, zones_of(code="code"), residents="B01003_001E") == RESIDENTS
+    assert read(f'NAME,pop\n"{A}, Some State",1323400\n"{B}, Some State",503800\n') == RESIDENTS
+
+
+def strip(names):
+    polygons = [box(x, 0, x + 1, 1) for x in range(len(names))]
+    return gpd.GeoDataFrame({"name": names}, geometry=polygons, crs=4326)
+
+
+def test_the_finest_level_that_has_all_its_rows():
+    names = {"districts": ["A", "B"], "wards": ["a1", "a2", "b1"], "taz": ["1", "2", "3", "4"]}
+    levels = {level: read_zones(Districts(path=strip(each)))[0] for level, each in names.items()}
+    table = pd.DataFrame(
+        {"序号": range(1, 6), "name": ["A", "a1", "a2", "B", "b1"], "pop": [30, 10, 20, 50, 50]}
+    )
+    for rows, expected in ((table, ("wards", [10, 20, 50])), (table[:4], ("districts", [30, 50]))):
+        level, residents = read_census(Census(path=rows), levels)
+        assert (level, residents.tolist()) == expected
+
+
+def test_a_table_on_its_side(read):
+    zones = read_zones(Districts(path=strip(["A", "B", "C"])))[0]
+    assert read("indicator,A,B,C\narea,1,2,3\npopulation,70,80,90\n", zones) == [70, 80, 90]
+
+
+@pytest.mark.parametrize("suffix", ["geojson", "shp", "gpkg"])
+def test_a_population_held_in_the_polygons(tmp_path, suffix):
+    table = strip([A, B]).assign(area=[1.5, 2.5], population=RESIDENTS)
+    table.to_file(path := tmp_path / f"d.{suffix}")
+    for source in (path, table):
+        assert read_census(Census(path=source), {"districts": zones_of()})[1].tolist() == RESIDENTS

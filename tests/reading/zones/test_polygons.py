@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import geopandas as gpd
@@ -288,3 +289,106 @@ def test_a_projected_district_across_the_180th_meridian():
     zones, _ = read(districts)
     xy = zones.projection.forward([179.85, 179.95, -179.95, -179.85], [-16.95] * 4)
     assert zones.locate(xy).tolist() == [0, 1, 1, -1]
+
+
+def test_kmz_with_a_folder_of_labels(tmp_path):
+    kml = tmp_path / "doc.kml"
+    frame([WEST.centroid], name=["label"]).to_file(kml, layer="labels", driver="LIBKML")
+    frame().to_file(kml, layer="districts", driver="LIBKML")
+    with zipfile.ZipFile(path := tmp_path / "d.kmz", "w") as archive:
+        archive.write(kml, kml.name)
+    assert_clean(path)
+
+
+def test_a_geodatabase_and_its_zip(tmp_path):
+    (tmp_path / "d").mkdir()
+    frame().to_file(path := tmp_path / "d" / "city.gdb", driver="OpenFileGDB")
+    assert_clean(path)
+    assert_clean(shutil.make_archive(tmp_path / "outer", "zip", path.parent))
+    assert_clean(shutil.make_archive(tmp_path / "city.gdb", "zip", path))
+
+
+@pytest.mark.parametrize("suffix", [".tab", ".mif", ".fgb", ".gml"])
+def test_other_formats_of_gdal(tmp_path, suffix):
+    options = {"driver": "MapInfo File", "encoding": "gbk"} if suffix in (".tab", ".mif") else {}
+    frame().to_file(path := tmp_path / f"d{suffix}", **options)
+    assert_clean(path)
+
+
+def test_shapes_in_a_table(tmp_path):
+    long = frame(shapely.segmentize([WEST, EAST], 0.00005))  # a line of over 100 kB
+    long.to_wkt().rename(columns={"geometry": "边界"}).to_csv(
+        tmp_path / "a.csv", index=False, encoding="gbk"
+    )
+    frame().to_crs(4549).to_parquet(tmp_path / "b.parquet")
+    frame().to_wkb().to_parquet(tmp_path / "c.parquet")
+    frame().to_wkt().to_excel(tmp_path / "d.xlsx", index=False, engine="xlsxwriter")
+    for source in (*tmp_path.iterdir(), frame().to_wkt()):
+        assert_clean(source)
+
+
+def test_a_packed_echarts_map_is_called_so(tmp_path):
+    geometry = {"type": "Polygon", "coordinates": ["@@@A"], "encodeOffsets": [[121958, 30720]]}
+    (path := tmp_path / "map.json").write_text(json.dumps(geometry))
+    with pytest.raises(InputError, match="ECharts"):
+        read(path)
+
+
+def test_a_folder_whose_name_looks_like_an_address(tmp_path):
+    shapefile(tmp_path / "d", frame())
+    assert_clean((tmp_path / "d").rename(tmp_path / "new! maps") / "区县.shp")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "page"), [("utf-8", "65001"), ("gb18030", "54936"), ("utf-8", "")]
+)
+def test_a_dbf_header_cut_in_the_middle_of_a_character(tmp_path, encoding, page):
+    path = shapefile(tmp_path, frame(name=NAMES, abcdefghij=[1, 2]), encoding=encoding)
+    dbf = path.with_suffix(".dbf")
+    dbf.write_bytes(dbf.read_bytes().replace(b"abcdefghij", "常住人口n数".encode(encoding)[:10]))
+    path.with_suffix(".cpg").write_text(page)
+    assert_clean(path)
+
+
+@pytest.mark.parametrize("crs", [4214, 4610, 2437])  # Beijing 1954 and Xian 1980
+def test_a_datum_with_no_known_shift_is_doubted(crs):
+    _, doubts = read(frame().to_crs(crs))
+    assert [doubt.key for doubt in doubts] == ["rough_shift"]
+
+
+def test_a_datum_with_a_known_shift_is_not():
+    assert read(frame([box(-1.6, 53.7, -1.5, 53.8)], name=["A"]).to_crs(27700))[1] == []
+    assert_clean(frame().to_crs(4549), datum="CGCS2000")
+
+
+@pytest.mark.parametrize(
+    "park", [box(120.01, 30.21, 120.011, 30.211), box(120.09, 30.21, 120.11, 30.22)]
+)
+def test_a_polygon_inside_others_belongs_under_areas(park):
+    table = frame([WEST, EAST, park], name=[*NAMES, "park"])
+    with pytest.raises(InputError, match=r'"park" lies inside .*`areas`'):
+        read(table)
+    zones, doubts = read_zones(Districts(path=table, datum="wgs84"), may_overlap=True)
+    assert (len(zones), doubts) == (3, [])
+
+
+def test_enclaves_exclaves_and_slivers_pass():
+    small = box(120.04, 30.24, 120.06, 30.26)
+    for polygons in (
+        [WEST - small, small],
+        [WEST, EAST | small.buffer(-0.008)],
+        [WEST.buffer(2e-4), EAST],
+    ):
+        assert read(frame(polygons))[1] == []
+
+
+def test_an_outline_of_the_city_is_doubted():
+    _, doubts = read(frame([WEST, EAST, WEST | EAST], name=[*NAMES, "city"]))
+    assert [(doubt.key, doubt.values["outlines"]) for doubt in doubts] == [
+        ("outline_zones", "city")
+    ]
+
+
+def test_messages_name_the_section():
+    with pytest.raises(InputError, match=r"set levels\.streets\.datum"):
+        read_zones(Districts(path=frame()), key="levels.streets")
