@@ -30,7 +30,7 @@ CORNER = np.array([400_000, 3_300_000])
 
 def streets(rng: np.random.Generator, side: int) -> gpd.GeoDataFrame:
     """Draw a line for each block's side, and leave out one in ten."""
-    grid = np.stack(np.mgrid[:side, :side], axis=-1)
+    grid = np.moveaxis(np.mgrid[:side, :side], 0, -1)
     xy = CORNER + BLOCK_M * (grid + rng.uniform(-0.3, 0.3, grid.shape))
     east, north = np.stack([xy[:-1], xy[1:]], axis=2), np.stack([xy[:, :-1], xy[:, 1:]], axis=2)
     dry = np.ones(north.shape[:2], bool)

@@ -6,7 +6,7 @@ import itertools
 import tempfile
 import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
 from commute.cli import terminal
 from commute.config.load import load_config
@@ -65,15 +65,11 @@ def demo(output: Path, show: bool) -> None:
         run([config], output=output, show=show)
 
 
-def simulate(
-    folder: Path, people: int, days: int, seed: int, form: Literal["parquet", "csv"]
-) -> None:
+def simulate(folder: Path, **settings: Any) -> None:
     from commute.simulate import files
 
     with terminal.progress_bars() as progress:
-        config = files.simulate(
-            folder, people=people, days=days, seed=seed, form=form, progress=progress
-        )
+        config = files.simulate(folder, progress=progress, **settings)
     terminal.say(f"Wrote simulated records to {folder}. Study them with: commute run {config}")
 
 

@@ -1,6 +1,7 @@
 """The command line. It imports nothing heavy, so that help and usage errors come at once."""
 
 import argparse
+import datetime as dt
 import gc
 import io
 import signal
@@ -90,7 +91,26 @@ def _parser() -> argparse.ArgumentParser:
         "--format", dest="form", choices=["parquet", "csv"], default="parquet",
         help="parquet is sorted by user, and csv by time",
     )  # fmt: skip
+    simulate.add_argument("--stays", action="store_true", help="write a vendor's stays instead")
+    simulate.add_argument(
+        "--network", help="gsm, beat, lte or calls; default: gsm, or lte for stays"
+    )
+    simulate.add_argument(
+        "--speed", type=float, default=1, help="1.4 makes commutes 25 min, not 35"
+    )
+    simulate.add_argument(
+        "--start", type=_date, default=argparse.SUPPRESS, metavar="DATE", help="default: 2024-03-18"
+    )
     return parser
+
+
+def _date(text: str) -> dt.date:
+    try:
+        return dt.date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f'expected a date such as 2025-03-17, found "{text}"'
+        ) from None
 
 
 def _share(text: str) -> float:

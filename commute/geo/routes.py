@@ -86,7 +86,8 @@ def road_km(network: Network, home_xy: Floats, work_xy: Floats) -> Floats:
     path_m = np.where(near & (home_edge == work_edge), abs(home_m - work_m), path_m)
 
     straight_m, off_m = np.hypot(*(home_xy - work_xy).T), home_off_m + work_off_m
-    return np.where(np.isfinite(path_m) & (straight_m < off_m), straight_m, path_m + off_m) / 1000
+    need_no_road = np.isfinite(path_m) & (straight_m < off_m)
+    return np.asarray(np.where(need_no_road, straight_m, path_m + off_m) / 1000)
 
 
 class _EdgeFinder:

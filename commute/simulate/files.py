@@ -41,6 +41,14 @@ timezone: Asia/Shanghai
 records: {{path: {records}, datum: wgs84}}
 districts: {{path: districts.geojson, name: name, datum: wgs84}}
 census: census.csv
+# All that follows is simulated too: the outlines, the choice of core, the metro and the prices.
+levels:
+  subdistricts: {{path: subdistricts.geojson, code: code, name: name, datum: wgs84}}
+areas: {{path: areas.geojson, name: name, datum: wgs84}}
+core: [{core}]
+stations: {{path: stations.csv, datum: wgs84}}
+roads: {{detour: 1.3}}
+cost: {{per_km: 0.5, per_hour: 30, currency: CNY}}
 output: output
 """
 
@@ -77,7 +85,14 @@ def simulate(
         write(order(truth, days, seed, progress, network=network, start=start), draft / records)
         pl.from_pandas(truth).write_csv(draft / "truth.csv")
         _write_city(draft)
-        config = _CONFIG.format(people=people, days=days, start=start, seed=seed, records=records)
+        config = _CONFIG.format(
+            people=people,
+            days=days,
+            start=start,
+            seed=seed,
+            records=records,
+            core=", ".join(layout.CORE),
+        )
         (draft / "config.yaml").write_text(config, encoding="utf-8")
     return folder / "config.yaml"
 

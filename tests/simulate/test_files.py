@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 import commute
+from commute.cli.main import main
 from commute.errors import InputError
-from commute.simulate import city
+from commute.simulate import city, layout, metro
 from commute.simulate.files import simulate
 
 SAMPLE = Path(__file__).parents[2] / "sample_data"
@@ -48,6 +49,20 @@ def test_progress_reaches_its_total(tmp_path, form):
 
     simulate(tmp_path, form=form, progress=progress, **SMALL)
     assert totals == [sum(amounts)]
+
+
+def test_the_command_makes_another_year_of_the_same_city(tmp_path):
+    simulate(tmp_path / "before", **SMALL)
+    options = "--people 300 --days 3 --start 2025-03-17 --speed 1.4 --network calls --format csv"
+    assert main(["simulate", str(tmp_path / "after"), *options.split()]) == 0
+    records = pl.read_csv(tmp_path / "after" / "records.csv")
+    assert records["timestamp"].str.head(10).unique().sort().to_list() == [
+        "2025-03-17", "2025-03-18", "2025-03-19",
+    ]  # fmt: skip
+    assert set(records["trigger"]) == {"active"}
+    assert 20 < pl.read_csv(tmp_path / "after" / "truth.csv")["commute_min"].mean() < 30
+    for name in ("subdistricts.geojson", "areas.geojson", "stations.csv"):
+        assert (tmp_path / "before" / name).read_bytes() == (tmp_path / "after" / name).read_bytes()
 
 
 def test_a_rerun_replaces_its_own_files_and_no_others(tmp_path):
@@ -122,3 +137,5 @@ def test_the_sample_is_as_its_readme_says():
     assert len(truth) == 8000
     assert set(records["user_id"].unique()) <= set(truth["user_id"])
     assert (SAMPLE / "districts.geojson").read_bytes() == city.OUTLINES.read_bytes()
+    assert pl.read_csv(SAMPLE / "stations.csv").equals(pl.from_pandas(metro.stations()))
+    assert commute.load_config(SAMPLE.parent / "config" / "hangzhou.yaml").core == layout.CORE
