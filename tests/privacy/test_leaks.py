@@ -44,8 +44,9 @@ class Run:
 
 def run(city, folder, **settings):
     config = yaml.safe_load(city.read_text(encoding="utf-8")) | settings
-    for section in ("records", "districts"):
-        config[section]["path"] = str(city.parent / config[section]["path"])
+    for section in (*config.values(), *config["levels"].values()):
+        if isinstance(section, dict) and "path" in section:
+            section["path"] = str(city.parent / section["path"])
     config["census"] = str(city.parent / config["census"])
     (path := folder / "config.yaml").write_text(yaml.safe_dump(config))
     with contextlib.redirect_stdout(printed := io.StringIO()), contextlib.redirect_stderr(printed):
