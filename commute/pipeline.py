@@ -70,7 +70,7 @@ def analyse(
         ) as reading:  # fmt: skip
             geography = read_geography(config)
             if (districts := geography.drawn.get(DISTRICTS)) and reading.source.positions:
-                check_overlap(districts, *reading.source.positions)
+                check_overlap(districts, *reading.source.positions, *reading.source.placed_by)
             observed = _locate(reading, config, progress)
     progress("Measuring districts", None)
     return _conclude(observed, geography, config)

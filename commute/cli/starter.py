@@ -14,16 +14,21 @@ from pydantic import TypeAdapter, ValidationError
 
 from commute.config.model import Cells, Columns, Districts, Records, TimeZone
 from commute.errors import InputError
-from commute.reading.positions import Degrees, check_positions, needs_datum, read_positions
+from commute.reading.positions import Degrees, needs_datum
 from commute.reading.records import guesses
 from commute.reading.records.cells import read_cells
-from commute.reading.records.convert import take
-from commute.reading.records.layout import Layout, find_layout
-from commute.reading.records.preview import Preview
-from commute.reading.records.source import make_clock, open_records, preview_records
+from commute.reading.records.checks import Input
+from commute.reading.records.layout import take
+from commute.reading.records.lengths import UNITS
+from commute.reading.records.source import (
+    open_records,
+    preview_records,
+    settle_inputs,
+    unused_columns,
+)
 from commute.reading.records.time_checks import describe_times
 from commute.reading.records.times import NO_TIME
-from commute.reading.records.triggers import list_triggers, passive_values
+from commute.reading.records.triggers import holds_passive, list_triggers
 from commute.reading.zones.polygons import read_zones
 
 
@@ -135,62 +140,65 @@ def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder
     table = max(tables, key=lambda table: table.rows)
     by_cell = among_records or guesses.needs_cells(table)
     columns = Columns() if table.header.named else guesses.by_content(table)
-    records = Records(
-        path=paths, columns=columns, cells=cell_table if by_cell else None, passive=("all",)
-    )
-    found.said.append(f"Records: about {sum(table.rows for table in tables):,} in {table.name}")
+    records = Records(path=paths, columns=columns, cells=cell_table if by_cell else None)
+    files = len({file for table in tables for file in table.files})
+    where = table.name if files == 1 else f"{files:,} files"
+    found.said.append(f"Records: about {sum(table.rows for table in tables):,} in {where}")
     found.values |= {
         "paths": [_relative(path, folder) for path in paths], "named": table.header.named,
         "cells": cells and _relative(cells, folder), "uses_cells": by_cell, "naive": True,
     }  # fmt: skip
     with found.noting_problems():
-        layout = find_layout(
-            table.header, table.sample, columns, table.name, by_cell=by_cell, filtered=True
-        )
-        _describe_columns(found, table, layout, alike=all(t.header == table.header for t in tables))
-        _describe_triggers(found, table, layout)
-        with found.noting_problems():
-            _describe_times(found, table, layout, records, timezone)
         if by_cell and not cells:
             raise InputError("The records hold cells, and no cell table was found beside them.")
-        _describe_extent(found, table, layout, records)
+        known = read_cells(records.cells, "wgs84")[0] if records.cells else None
+        inputs = settle_inputs(tables, records, timezone, known)
+        inputs.sort(key=lambda each: -each.table.rows)
+        _describe_columns(found, inputs, records)
+        _describe_triggers(found, inputs[0])
+        _describe_times(found, inputs, timezone)
+        _describe_extent(found, inputs[0])
         open_records(records, timezone, keep_ids=False, datum_required=False)
 
 
-def _describe_columns(found: _Findings, table: Preview, layout: Layout, *, alike: bool) -> None:
-    names = table.header.names
+def _describe_columns(found: _Findings, inputs: list[Input], records: Records) -> None:
+    header, layout = inputs[0].table.header, inputs[0].converter.layout
     columns = {
-        role: [names[int(key)] or str(int(key) + 1) for key in keys]
-        for role, keys in vars(layout).items()
-        if keys
+        role: [header.names[int(key)] or str(int(key) + 1) for key in keys]
+        for role, keys in layout.roles().items()
     }
     listing = ", ".join(f"{role} = {' + '.join(names)}" for role, names in columns.items())
-    found.said.append(
-        f"Columns: {listing}" + ("" if table.header.named else " (no header: guessed)")
-    )
-    found.values["columns"] = columns if alike else None
+    found.said.append(f"Columns: {listing}" + ("" if header.named else " (no header: guessed)"))
+    if unused := unused_columns(inputs, records):
+        found.said.append(f"Not used: {unused}")
+    if layout.end or layout.duration:
+        length = "an end" if layout.end else f"a duration in {UNITS[layout.unit_s][0]}"
+        found.said.append(f"Stays: each row is a stay, with {length}")
+    alike = all(each.table.header == header for each in inputs)
+    found.values |= {"columns": columns if alike else None, "unused": unused}
 
 
-def _describe_triggers(found: _Findings, table: Preview, layout: Layout) -> None:
+def _describe_triggers(found: _Findings, first: Input) -> None:
+    layout = first.converter.layout
     if not layout.trigger:
-        found.said.append("Triggers: no such column, so every record will be used")
+        if not (layout.end or layout.duration):
+            found.said.append("Triggers: no such column, so every record will be used")
         return
-    triggers = table.sample[layout.trigger[0]]
-    kept = passive_values(triggers, ())
-    verdict = "passive ones will be kept" if len(kept) else "none is known to be passive"
+    triggers = first.table.sample[layout.trigger[0]]
+    verdict = "none is known to be passive, so every record will be used"
+    if knows_passive := holds_passive(triggers):
+        verdict = "homes and workplaces will rest on the passive ones, if those cover the day"
     found.said.append(f"Triggers: {list_triggers(triggers)}; {verdict}")
-    found.values |= {"triggers": list_triggers(triggers), "knows_passive": len(kept) > 0}
+    found.values |= {"triggers": list_triggers(triggers), "knows_passive": knows_passive}
 
 
-def _describe_times(
-    found: _Findings, table: Preview, layout: Layout, records: Records, timezone: str
-) -> None:
-    times = take(table.sample, layout.time)
-    clock = make_clock(table, layout, records, timezone)
-    seconds = clock.seconds(times)
+def _describe_times(found: _Findings, inputs: list[Input], timezone: str) -> None:
+    seconds = np.concatenate([converter.times(table.sample)[0] for table, converter in inputs])
     days = seconds[seconds != NO_TIME].astype("M8[s]").astype("M8[D]")
     if not len(days):
         return
+    table, converter = inputs[0]
+    clock, times = converter.clock, take(table.sample, converter.layout.time)
     naive = clock.written_in == timezone and clock.is_naive(times)
     zone = "with no offset, so taken as the city's clock" if naive else f"converted to {timezone}"
     found.said.append(f"Times: {describe_times(clock, times)}, {zone}")
@@ -198,16 +206,16 @@ def _describe_times(
     found.values |= {"naive": naive, "first_day": days.min(), "last_day": days.max()}
 
 
-def _describe_extent(found: _Findings, table: Preview, layout: Layout, records: Records) -> None:
-    if records.cells:
-        cells, _ = read_cells(records.cells, "wgs84")
-        lon, lat = cells.locate(take(table.sample, cells.matching(layout.cell)))
+def _describe_extent(found: _Findings, first: Input) -> None:
+    table, converter = first
+    lon, lat = converter.positions(table.sample)
+    if cells := converter.cells:
         known = f"{np.isfinite(lon).mean():.0%} of the rows sampled"
-        found.said.append(f"Cells: {cells.count:,} in {records.cells.path}, which hold {known}")
-    else:
-        x, y = take(table.sample, layout.lon + layout.lat)
-        check_positions(x, y, "wgs84", table.name, "records.columns")
-        lon, lat = read_positions(x, y, "wgs84")
+        found.said.append(f"Cells: {cells.count:,} in {cells.name}, which hold {known}")
+    _say_extent(found, lon, lat)
+
+
+def _say_extent(found: _Findings, lon: Degrees, lat: Degrees) -> None:
     lon, lat = lon[np.isfinite(lon)], lat[np.isfinite(lon)]
     if len(lon):
         found.in_china |= needs_datum(lon, lat)

@@ -127,11 +127,18 @@ def _squares(corners: Floats, size_m: float, projection: Projection) -> gpd.GeoD
     return gpd.GeoDataFrame({"district": names, "label": names}, geometry=squares, crs=WGS84)
 
 
-def check_overlap(zones: Zones, lon: ArrayLike, lat: ArrayLike) -> None:
+def check_overlap(
+    zones: Zones,
+    lon: ArrayLike,
+    lat: ArrayLike,
+    name: str = "The table",
+    section: str = "anchors.columns",
+) -> None:
     """Refuse a sample of positions that are swapped, or that belong to some other region.
 
     The first rows of a file may all come from a few people just beyond the border, so
     positions near the zones pass. Whether anyone is inside is known only after the pass.
+    `name` is the file that holds the positions, and `section` the config key of its columns.
     """
     lon, lat = np.asarray(lon, np.float64), np.asarray(lat, np.float64)
     known = np.isfinite(lon) & np.isfinite(lat)
@@ -145,9 +152,9 @@ def check_overlap(zones: Zones, lon: ArrayLike, lat: ArrayLike) -> None:
         return
     if share_near(lat, lon) >= LEAST_SHARE_INSIDE:
         raise InputError(
-            "Longitude and latitude look swapped: the positions lie outside the districts, and "
-            "inside them once swapped. Swap lon and lat under records.columns (or "
-            "anchors.columns), unless it is the districts file that has latitude first."
+            f"{name}: longitude and latitude look swapped. The positions lie outside the "
+            f"districts, and inside them once swapped. Swap lon and lat under {section}, unless "
+            "it is the districts file that has latitude first."
         )
     raise nearly_all_outside()
 

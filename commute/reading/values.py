@@ -3,13 +3,18 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import polars as pl
-from numpy.typing import NDArray
+import pyarrow as pa
 
 from commute.errors import InputError
 from commute.reading.files.headers import NULLS
+from commute.reading.strings import Hashes, hash_texts
+from commute.reading.text import encoding_of
+from commute.support.arrays import Bools, Floats, Ints
 
 _PADDING = " \t\r\n\"'\xa0\u3000\ufeff"
+_LENGTH = r"^(?:([0-9]+) days?,? )?([0-9]+):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)?$"
 _ROUNDED_ID = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d+\.0$"
 
 
@@ -23,16 +28,32 @@ def from_pandas(column: Any) -> pl.Series:
 
 
 def from_arrow(table: Any) -> pl.DataFrame:
-    """Convert an Arrow table or batch. Zoned times become UTC, as in `from_pandas`."""
-    import pyarrow as pa
+    """Convert an Arrow table or batch, whatever its columns hold."""
+    columns = zip(table.schema.names, table.columns, strict=True)
+    return pl.DataFrame([pl.Series(_for_polars(column)).rename(name) for name, column in columns])
 
-    fields = [
-        field.with_type(pa.timestamp(field.type.unit, "UTC"))
-        if getattr(field.type, "tz", None)
-        else field
-        for field in table.schema
-    ]
-    return pl.DataFrame(table.cast(pa.schema(fields)))
+
+def _for_polars(column: Any) -> Any:
+    """Recast what Polars would refuse, or would accept and then panic at."""
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return _for_polars(column.cast(kind.storage_type))
+    if pa.types.is_nested(kind):
+        return pa.nulls(len(column), pa.string())
+    if pa.types.is_decimal256(kind):
+        return column.cast(pa.string())
+    if getattr(kind, "tz", None):
+        return column.cast(pa.timestamp(kind.unit, "UTC"))  # as in `from_pandas`
+    if "string" in str(kind):
+        try:
+            column.validate(full=True)
+        except pa.ArrowInvalid:  # Hive writes GBK bytes into columns that are declared as UTF-8
+            values = column.cast(pa.large_binary()).to_pylist()
+            words = dict.fromkeys(filter(None, values))
+            encoding = encoding_of(b"\n".join(words)) or "utf-8"
+            texts = {word: word.decode(encoding, "replace") for word in words}
+            return pa.array(map(texts.get, values), pa.string())
+    return column
 
 
 def to_text(values: pl.Series) -> pl.Series:
@@ -81,17 +102,29 @@ def to_numbers(values: pl.Series) -> pl.Series:
     return fill_from(cast(text), text, padded)
 
 
+def to_seconds(lengths: pl.Series, unit_s: float) -> Floats:
+    """Read lengths of time: numbers in a unit, or values that show their own. The rest is NaN.
+
+    >>> to_seconds(pl.Series(["1.5", "8:30:00", "1 days 00:01", "long"]), 60).tolist()
+    [90.0, 30600.0, 86460.0, nan]
+    """
+    if lengths.dtype == pl.Duration:
+        return lengths.dt.total_seconds().cast(pl.Float64).to_numpy()
+
+    def shown(text: pl.Series) -> pl.Series:
+        parts = to_text(text).str.extract_groups(_LENGTH).struct.unnest().cast(pl.Float64)
+        days, hours, minutes, seconds = parts
+        return ((days.fill_null(0) * 24 + hours) * 60 + minutes) * 60 + seconds.fill_null(0)
+
+    return fill_from(to_numbers(lengths) * unit_s, lengths, shown).to_numpy()
+
+
 def to_ids(values: pl.Series, name: object) -> pl.Series:
     """Give ids as text, null where there is none. Refuse ids that were rounded as numbers."""
     ids = to_text(values)
-    shortest = ids.str.len_bytes().min()
-    if not isinstance(shortest, int):
-        return ids
-    if values.dtype.is_float() or (
-        shortest <= 24 and not values.dtype.is_integer() and ids.str.contains(_ROUNDED_ID).any()
-    ):
+    if (values.dtype.is_float() and ids.count()) or ids.str.contains(_ROUNDED_ID).any():
         raise rounded_ids(name)
-    return ids.set(ids.is_in(NULLS), None) if shortest <= max(map(len, NULLS)) else ids
+    return ids.set(ids.is_in(NULLS), None)
 
 
 def rounded_ids(name: object) -> InputError:
@@ -102,6 +135,35 @@ def rounded_ids(name: object) -> InputError:
     )
 
 
-def hash_text(text: pl.Series) -> NDArray[np.uint64]:
-    """Hash text to 64 bits, alike in every process that runs the same version of Polars."""
-    return text.hash(seed=0).to_numpy()
+def hash_text(text: pl.Series) -> Hashes:
+    """Hash text to 64 bits, alike on every machine and in every version. A number is its digits.
+
+    >>> hash_text(pl.Series(["47"])) == hash_text(pl.Series([47]))
+    array([ True])
+    """
+    return hash_texts(_as_stored(text))[0]
+
+
+def hash_ids(values: pl.Series, name: object) -> tuple[Hashes, Bools]:
+    """Give the hashes of `to_ids`, and tell which rows have no id. Plain ids are not tidied."""
+    hashes, plain = hash_texts(_as_stored(values))
+    missing = np.zeros(len(values), np.bool_)
+    if values.dtype.is_float() or not plain.all():
+        rows = np.flatnonzero(~plain | values.dtype.is_float())
+        others, at = distinct(values.gather(rows))
+        ids = to_ids(others, name)
+        hashes[rows], missing[rows] = hash_text(ids)[at], ids.is_null().to_numpy()[at]
+    return hashes, missing
+
+
+def _as_stored(values: pl.Series) -> pl.Series:
+    return values if values.dtype == pl.String else to_text(values)
+
+
+def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
+    """Give the distinct values, and the index of each row's among them."""
+    keys = hash_texts(values)[0] if values.dtype == pl.String else values.hash().to_numpy()
+    at, found = pd.factorize(keys, size_hint=1024)
+    rows = np.empty(len(found), np.int64)
+    rows[at] = np.arange(len(at))
+    return values.gather(rows), at

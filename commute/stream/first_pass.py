@@ -50,7 +50,7 @@ def start_first_pass(
                 total.add(spill)
                 if not workers.local:
                     advance(piece.size)
-            total.doubts = source.verify(total.tally)
+            total.tally, total.use_all, total.doubts = source.verify(total.tally)
             _check_something_left(total)
             return total
 

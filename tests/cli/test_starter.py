@@ -87,10 +87,10 @@ def test_the_folder_of_the_config_may_hold_the_records_on_a_second_run(init):
     assert main(["run", "commute.yaml"]) == 0
 
 
-def test_trigger_codes_are_left_to_the_user(init, town):
+def test_trigger_codes_are_listed(init, town):
     said = init(pd.concat([town.records.assign(事件类型=code) for code in (13, 13, 13, 1)]))
     assert re.search(r"13 \(\d+%\), 1 \(\d+%\); none is known", said)
-    assert homes_after_filling_in(passive=13) == HOMES
+    assert homes_after_filling_in() == HOMES
 
 
 def test_an_ambiguous_date_is_left_to_the_user(init, town):

@@ -54,14 +54,17 @@ class Bench:
         records = Records(path=path, **{"datum": "wgs84", **settings})
         source = open_records(records, city, keep_ids=True, datum_required=False)
         found = SimpleNamespace(source=source, tally=Tally(), rows=[], fillers=[], users={})
+        found.active, found.kinds = [], Counter()
         for piece in pickle.loads(pickle.dumps(source.pieces)):
             batches = list(piece.batches())
             assert sum(batch.size for batch in batches) == piece.size
             for batch in batches:
                 self._collect(found, batch)
+        found.tally, found.use_all, doubts = source.verify(found.tally)
+        found.rows = sorted(found.rows + found.active * found.use_all)
         assert found.tally.read == len(found.rows) + Counter(found.tally.dropped).total()
-        found.rows.sort()
-        found.doubts = " ".join(Words().doubt(doubt) for doubt in source.verify(found.tally))
+        found.doubts = " ".join(Words().doubt(doubt) for doubt in doubts)
+        found.doubt_keys = [doubt.key for doubt in doubts]
         return found
 
     @staticmethod
@@ -71,9 +74,11 @@ class Bench:
         rows = batch.rows
         for i, user in enumerate(rows.user.tolist()):
             time = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=int(rows.seconds[i]))
-            is_filler = rows.kind is not None and rows.kind[i] in (Kind.FILLER, Kind.STAY_END)
+            kind = Kind(rows.kind[i])
+            found.kinds[kind.name] += 1
+            others = found.active if kind >= Kind.MOVING else found.fillers
             row = (found.users[user], time, int(rows.lon[i]), int(rows.lat[i]))
-            (found.fillers if is_filler else found.rows).append(row)
+            (found.rows if kind <= Kind.STAY_START else others).append(row)
 
     def same(self, path, dropped=None, **settings):
         """Assert that an input gives exactly the clean file's rows."""

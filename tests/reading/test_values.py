@@ -1,7 +1,13 @@
 import io
+import random
 
+import numpy as np
 import polars as pl
 import pytest
+import scipy.stats
+
+from commute.errors import InputError
+from commute.reading.values import hash_ids, hash_text, to_ids
 
 ROW = ",2018-03-01 08:00:00,120,30\n"
 
@@ -65,3 +71,55 @@ def test_text_stored_as_bytes(bench):
 
 def test_masked_ids_stop_the_run(bench):
     bench.refused(f"user,time,lon,lat\n138****0001{ROW}139****0002{ROW}", "masked")
+
+
+def documented_hash(text):
+    def mix(state):
+        state = (state + 0x9E3779B97F4A7C15) % 2**64
+        state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        state = (state ^ state >> 27) * 0x94D049BB133111EB % 2**64
+        return state ^ state >> 31
+
+    data = text.encode()
+    state = len(data)
+    for start in range(0, len(data), 8):
+        state = mix(state) ^ int.from_bytes(data[start : start + 8], "little")
+    return mix(state)
+
+
+def test_the_hash_is_the_documented_one_however_the_column_lies_in_memory():
+    dice = random.Random(0)
+    texts = ["".join(dice.choices("ab0\0é京", k=i % 41)) for i in range(3000)]
+    column = pl.concat([pl.Series(texts[:1000]), pl.Series(texts[1000:])], rechunk=False)
+    expected = [documented_hash(text) for text in texts]
+    assert hash_text(column).tolist() == expected
+    assert hash_text(column[777:1500]).tolist() == expected[777:1500]
+    assert hash_text(column.reverse()).tolist() == expected[::-1]
+    assert hash_text(pl.Series([""]))[0] == 0xE220A8397B1DCDAF  # SplitMix64's first from seed 0
+
+
+def test_ids_in_sequence_spread_evenly_over_the_top_and_the_bottom_bits():
+    hashes = hash_text(pl.int_range(460_000_000_000_000, 460_000_000_200_000, eager=True))
+    assert len(np.unique(hashes)) == len(hashes)
+    for bits in (hashes >> 52, hashes % 4096):
+        assert scipy.stats.chisquare(np.bincount(bits.astype(int))).pvalue > 0.001
+
+
+def test_the_quick_way_with_ids_agrees_with_tidying_each():
+    dice = random.Random(1)
+    ids = ["".join(dice.choices("0011E+.,N\\ '\t\u3000", k=dice.randrange(9))) for _ in range(400)]
+    for text in [*ids, "4.6E+14", "5E+14", "12345.0", "NULL", "#N/A"]:
+        column = pl.Series([text])
+        try:
+            tidy = to_ids(column, "a.csv")
+        except InputError:
+            with pytest.raises(InputError):
+                hash_ids(column, "a.csv")
+        else:
+            hashes, missing = hash_ids(column, "a.csv")
+            assert (hashes[0], missing[0]) == (documented_hash(tidy[0] or ""), tidy[0] is None)
+
+
+def test_ids_that_end_in_zeros_but_lie_far_apart(bench):
+    rows = "".join(f"{999000012345000 + 7919 * i}000{ROW}" for i in range(15))
+    assert len(bench.read("user,time,lon,lat\n" + rows).users) == 15

@@ -23,6 +23,9 @@ from commute.support import limits
 
 Kind = Literal["text", "packed", "parquet", "workbook"]
 
+FILE_NAME = "file name"
+
+_SUFFIXES = re.compile(r"(?i)(\.(csv|tsv|txt|dat|log|parquet|xlsx?|gz|zst|bz2|xz|zip))+$")
 _CODECS = {b"\x1f\x8b": "gz", b"\x28\xb5\x2f\xfd": "zst", b"\xfd7zXZ": "xz"}
 _CODECS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
 _UNREAD = (
@@ -71,6 +74,11 @@ class File:
         pairs = (name.split("=", 1) for name in folders if "=" in name)
         return {key: unquote(value) for key, value in pairs}
 
+    def labels(self) -> dict[str, str]:
+        """Give what the path may say of the rows: the partition, and the file's name."""
+        name = PurePath(self.member or self.path).name
+        return self.partition() | {FILE_NAME: _SUFFIXES.sub("", name)}
+
 
 @contextmanager
 def reading(name: object) -> Iterator[None]:
@@ -101,15 +109,17 @@ def find_files(paths: Iterable[Path], *, but: Path | None = None) -> list[File]:
             raise InputError(f"{path}: no such file, or no table in it. Check records.path.")
         for match in matches:
             found.setdefault(match.resolve(), match)
-    if but:
-        found.pop(but.resolve(), None)
+    if left_out := but and but.resolve():
+        found = {real: path for real, path in found.items() if not real.is_relative_to(left_out)}
     # Absolute, since a worker of a cluster has a current folder of its own.
     return [file for path in sorted(found.values()) for file in identify(path.absolute())]
 
 
 def _matches(path: Path) -> list[Path]:
     # Only the part that does not exist is a pattern: `files [1]/*.csv` is an ordinary folder.
-    root = next(folder for folder in (path, *path.parents) if folder.exists())
+    root = next((folder for folder in (path, *path.parents) if folder.exists()), None)
+    if root is None:  # a drive that is not there
+        return []
     pattern = re.sub(r"\[(.)\]", r"[[]\1]", str(path.relative_to(root)))
     names = [
         name

@@ -8,12 +8,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute.config.model import Cells
-from commute.errors import Doubt, InputError
+from commute.errors import Doubt, Gravity, InputError
 from commute.reading.files.whole import label, read_table
 from commute.reading.finder import Finder, known_headers
-from commute.reading.positions import Degrees, check_positions, read_positions
-from commute.reading.records.layout import USUAL, Keys, find_cell
-from commute.reading.values import fill_from, hash_text, to_numbers, to_text
+from commute.reading.positions import Degrees, check_positions, coordinates, read_positions
+from commute.reading.records.layout import Keys, as_keys, find_cell, find_place, take
+from commute.reading.records.roles import USUAL
+from commute.reading.values import fill_from, hash_text, to_text
 from commute.support import limits
 
 _SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are surveys of one mast
@@ -23,10 +24,11 @@ _SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are survey
 class CellTable:
     """The hash of each spelling of a cell's key, and its WGS-84 position.
 
-    There are `count` cells, and a key has `parts` numbers.
+    There are `count` cells, and a key has `parts` numbers. `header` is its last column's.
     """
 
     name: str
+    header: str
     count: int
     keys: NDArray[np.uint64]
     lon: Degrees
@@ -78,8 +80,10 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     given = dict(cells.columns)
     header, frame = read_table(cells.path, known_headers(USUAL, given), limits.LOOKUP_ROWS)
     finder = Finder(header, name, "records.cells.columns", USUAL, given)
-    cell = find_cell(finder)
-    x, y = (to_numbers(frame[:, finder.need(role)]) for role in ("lon", "lat"))
+    place = find_place(finder, frame, range(frame.width))
+    others = [i for i in range(frame.width) if str(i) not in place]
+    cell = as_keys(*others) if len(others) == 1 and not given["cell"] else find_cell(finder)
+    x, y = coordinates(take(frame, place))
     check_positions(x, y, datum, name, finder.section)
     lon, lat = read_positions(x, y, datum)
     spelt = _joined([_ungrouped(frame[key]) for key in cell])
@@ -101,7 +105,9 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     known = _with_spellings(sure, pl.DataFrame({"key": keys, "spelt": spelt}))
     hashes, lon, lat = hash_text(known["key"]), known["lon"].to_numpy(), known["lat"].to_numpy()
     doubts = [_listed_twice(1 - sure.height / table.height)] if sure.height < table.height else []
-    return CellTable(name, sure.height, hashes, lon, lat, parts), doubts
+    return CellTable(
+        name, header.names[int(cell[-1])], sure.height, hashes, lon, lat, parts
+    ), doubts
 
 
 def _with_spellings(table: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
@@ -111,4 +117,6 @@ def _with_spellings(table: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFram
 
 
 def _listed_twice(share: float) -> Doubt:
-    return Doubt("cells_listed_twice", values={"share": share})
+    return Doubt(
+        "cells_listed_twice", Gravity.NOTE if share < 0.02 else Gravity.CAUTION, {"share": share}
+    )

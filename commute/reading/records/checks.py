@@ -1,43 +1,48 @@
 """Judge the tally of the long pass: stop when too little is left, and say what is doubtful."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from commute.config.model import Records
-from commute.errors import Doubt, InputError
+from commute.errors import Doubt, Gravity, InputError
 from commute.people.windows import HOUR_S
-from commute.reading.records.convert import Batch, Converter, take
+from commute.reading.records.convert import Batch, Converter
+from commute.reading.records.layout import ENOUGH_ROWS, take
 from commute.reading.records.preview import Preview
 from commute.reading.records.rows import is_filler
 from commute.reading.records.tally import Tally
 from commute.reading.records.time_checks import unreadable_times
 from commute.reading.records.times import NO_TIME
-from commute.reading.records.triggers import list_triggers
+from commute.reading.records.triggers import keeps_all, list_triggers
 from commute.reading.values import to_text
 from commute.support import limits
 from commute.wording.words import Words
 
 _WORTH_SAYING = 0.02  # a larger invalid share is a doubt
+_BIASING = 0.05  # and a larger one than this may bias the figures
 _MOST_HOURS_LOST = 0.5
-ENOUGH_ROWS = 20  # to judge a file by
 _EXCEL_ROWS = 1 << 20
 
-ASSUMED_DATUM = Doubt("assumed_datum")
-COARSE_POSITIONS = Doubt("coarse_positions")
-_NO_TRIGGER = Doubt("no_trigger")
-_EXCEL_FULL = Doubt("excel_full")
 _REMEDIES = {
     "malformed": "Put quotes around values that hold the separator, such as decimal commas, and "
     "see that the header names every column.",
     "no_user": "Check records.columns.user.",
     "bad_time": "Check records.time_format. A stay must end after it starts, and within "
     f"{limits.STAY_DAYS} days.",
-    "bad_position": "Check records.columns.lon and lat, and records.datum.",
+    "bad_position": "Check records.columns.lon and lat (or position), and records.datum.",
     "unknown_cell": "Check that records.columns.cell and records.cells.columns.cell name the same "
     "parts, such as LAC and CI.",
 }
+
+
+class Verdict(NamedTuple):
+    """What the whole pass showed. With `use_all`, anchors rest on records of every kind."""
+
+    tally: Tally
+    use_all: bool
+    doubts: list[Doubt]
 
 
 class Input(NamedTuple):
@@ -58,9 +63,10 @@ class Input(NamedTuple):
         return round(self.table.rows / (1 - float(is_filler(kind).mean())))
 
     def is_naive(self, city: str) -> bool:
-        """Tell whether times were taken to be on the city's clock for want of an offset."""
+        """Tell whether the zone of the times was assumed, for want of an offset."""
         clock, layout = self.converter.clock, self.converter.layout
-        return clock.written_in == city and clock.is_naive(take(self.table.sample, layout.time))
+        assumed = clock.written_in == city or self.table.zone
+        return bool(assumed) and clock.is_naive(take(self.table.sample, layout.time))
 
 
 def none_passive(inputs: Sequence[Input]) -> InputError:
@@ -99,27 +105,54 @@ def too_many_invalid(tally: Tally, inputs: Sequence[Input], of_what: str) -> Inp
     return InputError(f"{table.name}: of {of_what}, {faults}. {remedy}")
 
 
-def check_pass(tally: Tally, inputs: Sequence[Input], records: Records) -> list[Doubt]:
-    """Stop when too much of the whole was dropped, and otherwise give the doubts."""
-    name = inputs[0].table.name
+def _uses_all(tally: Tally, passive: Sequence[str]) -> bool:
+    """Tell whether to use every record: when asked to, or when passive ones leave the day bare."""
+    if passive:
+        return keeps_all(passive)
+    return not tally.has_passive() or tally.hours_lost() > _MOST_HOURS_LOST
+
+
+def as_used(tally: Tally, passive: Sequence[str]) -> Tally:
+    """Give the tally of the records that the study uses."""
+    return tally.of_all() if _uses_all(tally, passive) else tally
+
+
+def check_pass(tally: Tally, inputs: Sequence[Input], records: Records) -> Verdict:
+    """Stop when too much of the whole was dropped, and otherwise settle which records to use."""
     if not tally.read:
-        raise InputError(f"{name}: there are no records in it. Check records.path.")
-    if tally.dropped.get("not_passive") == tally.read:
+        raise InputError(f"{inputs[0].table.name}: there are no records in it. Check records.path.")
+    use_all, used = _uses_all(tally, records.passive), as_used(tally, records.passive)
+    if not used.has_passive():
         raise none_passive(inputs)
-    shares = tally.invalid()
+    shares = used.invalid()
     invalid = round(sum(shares.values()), 12)
     if invalid > records.max_invalid or invalid == 1:
-        raise too_many_invalid(tally, inputs, "the records")
+        raise too_many_invalid(used, inputs, "the records")
     if tally.read >= ENOUGH_ROWS:
         _check_times_of_day(tally, inputs[0])
-    doubts = _check_hours_lost(tally.hours_lost(), name, chosen=bool(records.passive))
+    doubts = list(_trigger_doubts(tally, inputs, records.passive))
     if invalid > _WORTH_SAYING:
-        doubts.append(_invalid_doubt(shares))
-    if not records.passive and not all(c.layout.trigger for _, c in inputs):
-        doubts.append(_NO_TRIGGER)
+        faults = {f"fault.{reason}": f"{share:.1%}" for reason, share in shares.items()}
+        gravity = Gravity.CAUTION if invalid > _BIASING else Gravity.NOTE
+        doubts.append(Doubt("invalid_records", gravity, {"faults": faults}))
     if tally.read in (_EXCEL_ROWS - 1, _EXCEL_ROWS):
-        doubts.append(_EXCEL_FULL)
-    return doubts
+        doubts.append(Doubt("excel_full", Gravity.GRAVE))
+    return Verdict(used, use_all, doubts)
+
+
+def _trigger_doubts(
+    tally: Tally, inputs: Sequence[Input], passive: Sequence[str]
+) -> Iterator[Doubt]:
+    lost = round(tally.hours_lost(), 2)
+    if passive:
+        if tally.hours_lost() > _MOST_HOURS_LOST and not keeps_all(passive):
+            yield Doubt("passive_loses_hours", Gravity.GRAVE, {"lost": lost})
+    elif not tally.has_passive():
+        yield Doubt("no_passive", Gravity.NOTE)
+    elif _uses_all(tally, passive):
+        yield Doubt("few_passive", Gravity.NOTE, {"lost": lost})
+    elif not all(c.layout.trigger or c.layout.end or c.layout.duration for _, c in inputs):
+        yield Doubt("no_trigger", Gravity.NOTE)
 
 
 def _check_times_of_day(tally: Tally, first: Input) -> None:
@@ -141,20 +174,3 @@ def _check_times_of_day(tally: Tally, first: Input) -> None:
             f"{name}: every time falls between 01:00 and 12:59, as on a 12-hour clock that has "
             "lost its AM and PM. Export the times again on a 24-hour clock."
         )
-
-
-def _check_hours_lost(lost: float, name: str, *, chosen: bool) -> list[Doubt]:
-    if lost <= _MOST_HOURS_LOST:
-        return []
-    fact = f"loses {lost:.0%} of the working hours in which people were seen"
-    if not chosen:
-        raise InputError(
-            f"{name}: the passive filter {fact}, since a busy phone rarely sends a periodic "
-            "update. Set `passive: all` under records, or list the triggers to keep there."
-        )
-    return [Doubt("passive_loses_hours", values={"lost": lost})]
-
-
-def _invalid_doubt(shares: dict[str, float]) -> Doubt:
-    faults = {f"fault.{reason}": f"{share:.1%}" for reason, share in shares.items()}
-    return Doubt("invalid_records", values={"faults": faults})

@@ -9,24 +9,41 @@ import polars as pl
 from commute.config.model import Columns
 from commute.errors import InputError
 from commute.reading.files.finding import File, find_files
-from commute.reading.files.headers import Header, plain
-from commute.reading.records.layout import ROLES
+from commute.reading.files.headers import Header
+from commute.reading.finder import Finder
+from commute.reading.records.layout import usual_time
 from commute.reading.records.preview import Preview, preview_files
-from commute.reading.records.times import NO_TIME, Clock
+from commute.reading.records.roles import ROLES, USUAL
 from commute.reading.values import to_numbers, to_text
 
 _MOST_CANDIDATES = 30
-_CELL_WORDS = ("cell", "tower", "station", "site", "antenna", "bts", "基站", "小区", "工参")
+_CELL_WORDS = (
+    "cell",
+    "tower",
+    "station",
+    "site",
+    "antenna",
+    "bts",
+    "grid",
+    "网格",
+    "基站",
+    "小区",
+    "工参",
+)
 _LARGEST_CELL_TABLE_BYTES = 200 << 20
 
 
 def _has(header: Header, role: str) -> bool:
-    return any(ROLES.get(plain(name)) == role for name in header.names)
+    return bool(Finder(header, "", "", USUAL).candidates(role))
+
+
+def _has_place(header: Header) -> bool:
+    return _has(header, "lon") or _has(header, "position")
 
 
 def needs_cells(table: Preview) -> bool:
     """Tell whether the records hold cells in place of coordinates."""
-    return _has(table.header, "cell") and not _has(table.header, "lon")
+    return _has(table.header, "cell") and not _has_place(table.header)
 
 
 def find_cell_table(paths: Sequence[Path]) -> tuple[Path | None, bool]:
@@ -52,7 +69,7 @@ def _named_so(path: Path) -> bool:
 def _is_cell_table(file: File) -> bool:
     with suppress(InputError):
         for table in preview_files([file], ROLES, None):
-            placed = all(_has(table.header, role) for role in ("cell", "lon", "lat"))
+            placed = _has(table.header, "cell") and _has_place(table.header)
             return placed and not _has(table.header, "time")
     return False
 
@@ -60,18 +77,13 @@ def _is_cell_table(file: File) -> bool:
 def by_content(table: Preview) -> Columns:
     """Guess the columns of a table with no header. Longitude comes first unless it cannot."""
     columns = {str(i + 1): table.sample[str(i)] for i in range(len(table.header.names))}
-    time = next((key for key, values in columns.items() if _holds_times(values)), None)
+    time = next((key for key, values in columns.items() if usual_time(values)), None)
     degrees = [key for key, values in columns.items() if key != time and _holds_degrees(values)]
     user = next((key for key in columns if key != time and key not in degrees), None)
     lon, lat = degrees[:2] if len(degrees) >= 2 else (None, None)
     if lat and (to_numbers(columns[lat]).abs() > 90).sum() > table.sample.height / 2:
         lon, lat = lat, lon
     return Columns(user=user, time=(time,) if time else (), lon=lon, lat=lat)
-
-
-def _holds_times(values: pl.Series) -> bool:
-    clocks = (Clock("UTC", "UTC", day_first=order) for order in (True, False))
-    return any((clock.seconds([values]) != NO_TIME).mean() > 0.5 for clock in clocks)
 
 
 def _holds_degrees(values: pl.Series) -> bool:

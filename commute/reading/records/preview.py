@@ -1,5 +1,7 @@
 """Look at the first rows of every file, and group the files that are laid out alike."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +9,9 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import polars as pl
+import shapely
 
 from commute.errors import InputError
 from commute.reading.files import delimited, lines
@@ -15,7 +19,7 @@ from commute.reading.files.finding import File, expansion, reading
 from commute.reading.files.headers import Header, plain
 from commute.reading.files.whole import by_index, flat, label
 from commute.reading.files.workbook import read_sheets
-from commute.reading.records.layout import ROLES
+from commute.reading.records.roles import ROLES
 from commute.reading.records.stretches import (
     BATCH_ROWS,
     FrameStretch,
@@ -37,66 +41,70 @@ _ROW_BYTES = 80  # of text, to weigh rows of other forms
 _PACKING = 5  # the usual ratio of compressed records
 _SAMPLE_ROWS = 5000
 _PROBES, _PROBE_BYTES = 16, 1 << 12
+_LAYERS = (".geojson", ".geojsonl", ".gpkg", ".shp", ".fgb")
+_WRITERS_OF_UTC = (b"org.apache.spark.", b"writer.time.zone")  # in the footers of Spark and Hive
 
 Span = TypeVar("Span")
 
 
 @dataclass(frozen=True)
 class Preview:
-    """Files with the same columns. `constants` are further columns, from a partition's folders."""
+    """Files with the same columns.
+
+    `labels` are further columns, which come from the files' paths. `zone` is the zone of the
+    times, where the files' format has one.
+    """
 
     name: str
+    files: Sequence[File]
     header: Header
     sample: pl.DataFrame
     stretches: Sequence[Stretch]
     rows: int  # an estimate, for text
     simulated: bool = False
-    constants: dict[str, str] = field(default_factory=dict)
+    zone: str | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+
+    def with_labels(self, labels: Sequence[str]) -> Preview:
+        """Add columns that the paths hold."""
+        new = {str(i): label for i, label in enumerate(labels, len(self.header.names))}
+        said = {str(file): file.labels() for file in self.files} if new else {}
+        columns = {
+            key: pl.col(FILE).replace_strict(list(said), [each[label] for each in said.values()])
+            for key, label in new.items()
+        }
+        header = replace(self.header, names=(*self.header.names, *labels))
+        sample = self.sample.with_columns(**columns)
+        return replace(self, header=header, sample=sample, labels=self.labels | new)
 
 
 def preview_files(
     files: Sequence[File], known: Collection[str], encoding: str | None
 ) -> list[Preview]:
     """Describe the files as tables. Those with no rows are left out."""
-    partitions = defaultdict(list)
+    groups: dict[tuple[str, ...], dict[str, list[File]]] = defaultdict(lambda: defaultdict(list))
     for file in files:
-        folders = file.partition().items()
-        partitions[tuple(pair for pair in folders if _may_be_read(pair[0], known))].append(file)
+        keys = tuple(key for key in file.partition() if _may_be_read(key, known))
+        form = "layer" if file.path.suffix.lower() in _LAYERS else file.kind
+        groups[keys]["text" if form == "packed" else form].append(file)
     share = 1 / max(1, len(files))
     tables = []
-    for pairs, part in partitions.items():
-        found = [
-            *_text_tables(
-                [f for f in part if f.kind in ("text", "packed")], known, encoding, share
-            ),
-            *_parquet_tables([file for file in part if file.kind == "parquet"], share),
-            *(t for file in part if file.kind == "workbook" for t in _sheet_tables(file, known)),
-        ]
-        tables += [_with_constants(table, dict(pairs)) for table in found if table.sample.height]
+    for keys, forms in groups.items():
+        for table in (
+            *_text_tables(forms["text"], known, encoding, share),
+            *_parquet_tables(forms["parquet"], share),
+            *(table for file in forms["workbook"] for table in _sheet_tables(file, known)),
+            *(table for file in forms["layer"] for table in _layer_tables(file)),
+        ):
+            held = {ROLES.get(plain(name), plain(name)) for name in table.header.names}
+            labels = [key for key in keys if ROLES.get(plain(key), plain(key)) not in held]
+            tables += [table.with_labels(labels)] if table.sample.height else []
     return tables
 
 
 def _may_be_read(key: str, known: Collection[str]) -> bool:
-    """Tell a partition key that may stand for a column. Others would only make more tables."""
+    """Tell a partition key that may stand for a column."""
     return plain(key) in known and ROLES.get(plain(key)) in (None, "date", "user", "trigger")
-
-
-def _with_constants(table: Preview, partition: dict[str, str]) -> Preview:
-    names = table.header.names
-    held = {ROLES.get(plain(name), plain(name)) for name in names}
-    new = {key: v for key, v in partition.items() if ROLES.get(plain(key), plain(key)) not in held}
-    constants = {str(len(names) + i): value for i, value in enumerate(new.values())}
-    header = replace(table.header, names=(*names, *new))
-    return replace(
-        table, header=header, sample=add_constants(table.sample, constants), constants=constants
-    )
-
-
-def add_constants(frame: pl.DataFrame, constants: dict[str, str]) -> pl.DataFrame:
-    """Add a partition's columns."""
-    return (
-        frame.with_columns(**{k: pl.lit(v) for k, v in constants.items()}) if constants else frame
-    )
 
 
 def _pack(spans: Sequence[Span], weigh: Callable[[Span], int]) -> Iterator[tuple[Span, ...]]:
@@ -173,21 +181,22 @@ def _glimpse(
 
 
 def _text_table(dialect: delimited.Dialect, glimpses: list[_Glimpse]) -> Preview:
-    name = name_of([glimpse.span.file for glimpse in glimpses])
+    files = [glimpse.span.file for glimpse in glimpses]
+    name = name_of(files)
     sample = delimited.parse(b"".join(glimpse.sample for glimpse in glimpses), dialect, name)
     counts = [glimpse.sample.count(b"\n") for glimpse in glimpses]
-    sample = _labelled(sample, [str(glimpse.span.file) for glimpse in glimpses], counts)
+    sample = _labelled(sample, files, counts)
     ranges = [part for glimpse in glimpses for part in _split(glimpse.span)]
     packs = _pack(ranges, lambda span: span.size * (_PACKING if span.file.kind == "packed" else 1))
     rows = round(sum(glimpse.rows for glimpse in glimpses))
     return Preview(
-        name, dialect.header, sample, [TextStretch(dialect, pack) for pack in packs], rows
+        name, files, dialect.header, sample, [TextStretch(dialect, pack) for pack in packs], rows
     )
 
 
-def _labelled(sample: pl.DataFrame, files: list[str], counts: list[int]) -> pl.DataFrame:
+def _labelled(sample: pl.DataFrame, files: list[File], counts: list[int]) -> pl.DataFrame:
     at = np.repeat(np.arange(len(files)), counts)[: sample.height]
-    return sample.with_columns(pl.Series(FILE, files).gather(at))
+    return sample.with_columns(pl.Series(FILE, list(map(str, files))).gather(at))
 
 
 def _split(span: TextSpan) -> list[TextSpan]:
@@ -199,22 +208,34 @@ def _split(span: TextSpan) -> list[TextSpan]:
 def _parquet_tables(files: Sequence[File], share: float) -> Iterator[Preview]:
     groups = defaultdict(list)
     for file in files:
-        spans, sample, simulated = _preview_parquet(file, share)
+        spans, sample, footer = _preview_parquet(file, share)
         if spans:
-            groups[tuple(sample.schema.items()), simulated].append((spans, sample, file))
-    for (schema, simulated), members in groups.items():
+            groups[tuple(sample.schema.items()), footer].append((spans, sample, file))
+    for (schema, footer), members in groups.items():
         names = tuple(name for name, _ in schema)
         spans = [span for member in members for span in member[0]]
+        alike = [member[2] for member in members]
         sample = by_index(pl.concat([member[1] for member in members], rechunk=True))
-        sample = _labelled(sample, [str(m[2]) for m in members], [m[1].height for m in members])
-        stretches = [
-            ParquetStretch(names, pack) for pack in _pack(spans, lambda s: s.rows * _ROW_BYTES)
-        ]
-        name, rows = name_of([span.file for span in spans]), sum(span.rows for span in spans)
-        yield Preview(name, Header(names), sample, stretches, rows, simulated)
+        sample = _labelled(sample, alike, [member[1].height for member in members])
+        packs = _pack(spans, lambda span: span.rows * _ROW_BYTES)
+        stretches = [ParquetStretch(names, pack) for pack in packs]
+        rows = sum(span.rows for span in spans)
+        yield Preview(name_of(alike), alike, Header(names), sample, stretches, rows, *footer)
 
 
-def _preview_parquet(file: File, share: float) -> tuple[list[RowGroups], pl.DataFrame, bool]:
+def _read_footer(meta: Any) -> tuple[bool, str | None]:
+    """Tell whether the records are simulated, and the zone of times that pyarrow leaves naive."""
+    said = meta.metadata or {}
+    in_utc = any(key.startswith(_WRITERS_OF_UTC) for key in said) and any(
+        meta.schema.column(i).physical_type == "INT96" for i in range(meta.num_columns)
+    )
+    simulated = said.get(b"simulated", b"false").lower() not in (b"false", b"0", b"no")
+    return simulated, "UTC" if in_utc else None
+
+
+def _preview_parquet(
+    file: File, share: float
+) -> tuple[list[RowGroups], pl.DataFrame, tuple[bool, str | None]]:
     with reading(file), open_parquet(file) as stored:
         meta = stored.metadata
         if len(set(stored.schema_arrow.names)) < len(stored.schema_arrow.names):
@@ -229,9 +250,8 @@ def _preview_parquet(file: File, share: float) -> tuple[list[RowGroups], pl.Data
         firsts = [
             from_arrow(next(stored.iter_batches(size, [g], use_threads=False))) for g in probed
         ]
-        flag = (meta.metadata or {}).get(b"simulated", b"false")
     sample = pl.concat(firsts) if firsts else pl.DataFrame()
-    return spans, _spread(sample), flag.lower() not in (b"false", b"0", b"no")
+    return spans, _spread(sample), _read_footer(meta)
 
 
 def _spread(frame: Any) -> Any:
@@ -244,25 +264,32 @@ def _sheet_tables(file: File, known: Collection[str]) -> Iterator[Preview]:
     sheets = read_sheets(file, known)
     for header, frame in sheets:
         if sorted(header.names) == sorted(sheets[0][0].names):
-            yield _frame_table(frame, header, str(file))
+            yield _frame_table(frame, header, file)
         elif not header.named and len(header.names) == len(sheets[0][0].names):
-            yield _frame_table(frame, sheets[0][0], str(file))
+            yield _frame_table(frame, sheets[0][0], file)
 
 
-def preview_frame(frame: Any) -> list[Preview]:
-    """Describe a pandas or Polars frame as a table."""
+def _layer_tables(file: File) -> list[Preview]:
+    import pyogrio
+
+    with reading(file):
+        return preview_frame(pyogrio.read_dataframe(file.path, datetime_as_string=True), file)
+
+
+def preview_frame(frame: Any, file: File | None = None) -> list[Preview]:
+    """Describe a pandas, GeoPandas or Polars frame as a table."""
     frame = flat(frame)
     placed = any(ROLES.get(plain(str(name))) == "lon" for name in frame.columns)
-    if getattr(frame, "active_geometry_name", None) and not placed:
-        points = frame.geometry.where(frame.geom_type == "Point")
-        frame = frame.assign(lon=points.x, lat=points.y)
+    if (shapes := getattr(frame, "active_geometry_name", None)) and not placed:
+        x, y, _, _ = shapely.bounds(shapely.centroid(frame[shapes].to_numpy())).T
+        frame = pd.DataFrame(frame).assign(lon=x, lat=y, **{shapes: None})
     header = Header(tuple(str(name).strip() for name in frame.columns))
-    return [_frame_table(frame, header, label(frame))] if len(frame) else []
+    return [_frame_table(frame, header, file)] if len(frame) else []
 
 
-def _frame_table(frame: Any, header: Header, name: str) -> Preview:
-    rows = getattr(frame, "iloc", frame)
+def _frame_table(frame: Any, header: Header, file: File | None) -> Preview:
+    name, rows = str(file) if file else label(frame), getattr(frame, "iloc", frame)
     parts = [rows[start : start + BATCH_ROWS] for start in range(0, len(frame), BATCH_ROWS)]
-    stretches = [FrameStretch(part, name, len(part) * _ROW_BYTES) for part in parts]
+    stretches = [FrameStretch(part, name, len(part) * _ROW_BYTES, file) for part in parts]
     sample = by_index(_spread(frame)).with_columns(pl.lit(name).alias(FILE))
-    return Preview(name, header, sample, stretches, len(frame))
+    return Preview(name, [file] if file else [], header, sample, stretches, len(frame))

@@ -12,9 +12,13 @@ _MOST_ROWS = 2_000_000
 
 
 def fill_stays(stays: Rows, ends: NDArray[np.int64]) -> Iterator[Rows]:
-    """Add a filler row at each full hour inside a stay, and one at its last second."""
+    """Add a filler row at each full hour inside a stay, and one at its last second.
+
+    A row that is not passive keeps its kind, and is not filled out.
+    """
+    own = np.zeros(len(ends), np.uint8) if stays.kind is None else stays.kind
     starts = stays.seconds.astype(np.int64)
-    lasts = np.maximum(ends - 1, starts)
+    lasts = np.where(own == Kind.PASSIVE, np.maximum(ends - 1, starts), starts)
     counts = 1 + (lasts // HOUR_S - starts // HOUR_S) + ((lasts > starts) & (lasts % HOUR_S > 0))
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _MOST_ROWS)) + 1
     for first, end in zip([0, *cuts], [*cuts, len(counts)], strict=True):
@@ -27,6 +31,6 @@ def fill_stays(stays: Rows, ends: NDArray[np.int64]) -> Iterator[Rows]:
         seconds[offsets] = starts[part]
         kind = np.full(len(seconds), Kind.FILLER, np.uint8)
         kind[offsets + rows - 1] = Kind.STAY_END
-        kind[offsets] = Kind.STAY_START
+        kind[offsets] = np.maximum(own[part], Kind.STAY_START.value)
         lon, lat = stays.lon[part].repeat(rows), stays.lat[part].repeat(rows)
         yield Rows(stays.user[part].repeat(rows), seconds, lon, lat, kind)

@@ -1,7 +1,9 @@
 """The stretches of input that one worker reads, and how each kind becomes frames."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import polars as pl
@@ -30,6 +32,9 @@ class Stretch(Protocol):
 
     def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
         """Yield the `columns`. Those among `numbers` may come as floats in place of text."""
+
+    def by_file(self) -> Iterator[tuple[File | None, Stretch]]:
+        """Cut the stretch where its file changes."""
 
 
 def name_of(files: Sequence[File]) -> str:
@@ -87,6 +92,9 @@ class TextStretch:
                 yield Chunk(frame, name, size)
                 size = 0
 
+    def by_file(self) -> Iterator[tuple[File | None, Stretch]]:
+        return ((span.file, replace(self, spans=(span,))) for span in self.spans)
+
     def _gathered(self) -> Iterator[tuple[bytes, str, int]]:
         blocks: list[bytes] = []
         files: list[File] = []
@@ -138,21 +146,17 @@ class ParquetStretch:
 
     def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
         names = [self.names[int(key)] for key in columns]
-        frames: list[pl.DataFrame] = []
-        name, size = name_of([span.file for span in self.spans]), 0
         for span in self.spans:
-            left = span.size
+            rows, size = span.rows, span.size
             with reading(span.file), open_parquet(span.file) as stored:
                 for batch in stored.iter_batches(BATCH_ROWS, span.groups, names, use_threads=False):
-                    if sum(map(len, frames)) >= BATCH_ROWS // 2:
-                        yield Chunk(pl.concat(frames, rechunk=True), name, size)
-                        frames, size = [], 0
-                    frames.append(from_arrow(batch.select(names).rename_columns(list(columns))))
-                    share = span.size * len(batch) // span.rows
-                    size, left = size + share, left - share
-            size += left
-        if frames:
-            yield Chunk(pl.concat(frames, rechunk=True), name, size)
+                    frame = from_arrow(batch.select(names).rename_columns(list(columns)))
+                    share = size * len(batch) // rows
+                    rows, size = rows - len(batch), size - share
+                    yield Chunk(frame, str(span.file), share)
+
+    def by_file(self) -> Iterator[tuple[File | None, Stretch]]:
+        return ((span.file, replace(self, spans=(span,))) for span in self.spans)
 
 
 def open_parquet(file: File) -> Any:
@@ -160,8 +164,9 @@ def open_parquet(file: File) -> Any:
     import pyarrow.parquet as pq
 
     return pq.ParquetFile(
-        file.path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
-    )
+        file.path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True,
+        coerce_int96_timestamp_unit="ms",  # in nanoseconds, the year 9999 would overflow
+    )  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -171,6 +176,44 @@ class FrameStretch:
     frame: Any
     name: str
     size: int
+    file: File | None
 
     def chunks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[Chunk]:
         yield Chunk(by_index(self.frame, columns), self.name, self.size)
+
+    def by_file(self) -> Iterator[tuple[File | None, Stretch]]:
+        yield self.file, self
+
+
+def read_stretch(
+    stretch: Stretch, columns: Sequence[str], numbers: Sequence[str], labels: dict[str, str]
+) -> Iterator[Chunk]:
+    """Yield a stretch's columns, of which those in `labels` come from the paths of its files.
+
+    Small chunks are joined, since converting each has a fixed cost.
+    """
+    labels = {key: label for key, label in labels.items() if key in columns}
+    stored = [key for key in columns if key not in labels]
+    held: list[Chunk] = []
+    rows = 0
+    for file, part in stretch.by_file() if labels else [(None, stretch)]:
+        said = file.labels() if file else {}
+        constants = {key: pl.lit(said[label]) for key, label in labels.items()}
+        for chunk in part.chunks(stored, numbers):
+            held.append(
+                replace(chunk, frame=chunk.frame.with_columns(**constants)) if said else chunk
+            )
+            if (rows := rows + chunk.frame.height) >= BATCH_ROWS // 8:
+                yield _joined(held)
+                held, rows = [], 0
+    if held:
+        yield _joined(held)
+
+
+def _joined(chunks: list[Chunk]) -> Chunk:
+    first, last = chunks[0], chunks[-1]
+    if first is last:
+        return first
+    frame = pl.concat([chunk.frame for chunk in chunks], how="vertical_relaxed", rechunk=True)
+    name = first.name if first.name == last.name else f"{first.name} or a file after it"
+    return Chunk(frame, name, sum(chunk.size for chunk in chunks))

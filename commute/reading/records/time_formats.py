@@ -1,8 +1,12 @@
-"""Tell the format of a time from its shape."""
+"""Tell the format of a time from its shape.
+
+pandas' `guess_datetime_format` gives none for 6:15 PM, 12:15 AM or Chinese dates.
+"""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 NUMBER = "unix"  # any time that is one number
 HALF_DAYS = {"上午": "AM", "下午": "PM"}
@@ -80,3 +84,43 @@ def to_chrono(time_format: str) -> str:
     for ours, theirs in {".%f": "%.f", "%f": "%3f", "%z": "%#z", "%:z": "%#z", "%b": "%B"}.items():
         time_format = time_format.replace(ours, theirs)
     return time_format
+
+
+class FixedShape(NamedTuple):
+    """A time's bytes with 0 for a digit, and what each is worth in a number like 20181003000123."""
+
+    shape: bytes
+    weights: list[int]
+    offset: str
+    ahead_s: int
+
+
+_FIELDS = {"%Y": (4, 10), "%m": (2, 8), "%d": (2, 6), "%H": (2, 4), "%M": (2, 2), "%S": (2, 0)}
+_FILLERS = {"%.f": r"(?:\.\d+)?", "%.3f": r"\.\d+", "%.6f": r"\.\d+"}
+_OFFSET = r"(?P<offset>(?P<sign>[+-])(?P<hours>[01]\d):?(?P<minutes>[0-5]\d)?)"
+
+
+def fixed_shape(time: str, form: str) -> FixedShape | None:
+    """Describe a time whose fields all have their full width, or give None."""
+    if form == NUMBER:
+        form = "%Y%m%d%H%M%S"
+    parts = re.findall(r"%[.#]?\d?.|.", form)
+    fields = [part for part in parts if part in _FIELDS]
+    if sorted({*fields, "%S"}) != sorted(_FIELDS) or len({*fields}) < len(fields):
+        return None
+    known = {part: rf"(\d{{{width}}})" for part, (width, _) in _FIELDS.items()} | _FILLERS
+    patterns = [known.get(part, re.escape(part)) for part in parts]
+    pattern = "".join([*patterns[:-1], _OFFSET] if parts[-1] == "%#z" else patterns)
+    if not (match := re.fullmatch(pattern.encode(), time.encode())):
+        return None
+    weights = [0] * match.end()
+    for group, part in enumerate(fields, start=1):
+        width, power = _FIELDS[part]
+        weights[slice(*match.span(group))] = [10 ** (power + k) for k in reversed(range(width))]
+    shape = re.sub(rb"\d", b"0", match[0])
+    if parts[-1] != "%#z":
+        return FixedShape(shape, weights, "", 0)
+    minutes = int(match["hours"]) * 60 + int(match["minutes"] or 0)
+    return FixedShape(
+        shape, weights, match["offset"].decode(), minutes * int(match["sign"] + b"60")
+    )

@@ -1,19 +1,26 @@
-"""Tell passive records, which the network causes, from those that a person does."""
+"""Tell from a record's trigger what caused it: the network's clock, a move, or the person."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from commute.reading.values import to_text
+from commute.reading.records.rows import Kind
+from commute.reading.values import distinct, to_text
 
 _PASSIVE_WORDS = re.compile(
     r"(?<!non[-_ ])(?<!not[-_ ])(?<![a-z])(passive|periodic)|(?<!非)(被动|被動|周期|週期)"
 )
-_MOST_KINDS = 40
+_MOVING_WORDS = re.compile(
+    r"hand.?o(ver|ff)|(area|location|lac|cell).?(update|change)|reselect|mobility|moving"
+    r"|(?<![a-z])(ho|lu|[lrt]au)(?![a-z])|切换|切換|重选|重選|(位置|[区區])更新"
+)
+MOST_TRIGGERS = 100
+_MOST_LISTED = 40
 
 
 def _plain(value: object) -> str:
@@ -22,25 +29,32 @@ def _plain(value: object) -> str:
 
 
 def keeps_all(passive: Sequence[str]) -> bool:
-    """Tell whether the setting turns the filter off."""
+    """Tell whether the setting asks for every record."""
     return "all" in map(_plain, passive)
 
 
-def passive_values(triggers: pl.Series, passive: Sequence[str]) -> pl.Series:
-    """Give the distinct triggers that are among `passive` or, without any, hold a passive word."""
-    kinds, wanted = triggers.unique().drop_nulls(), set(map(_plain, passive))
-    keep = [
-        _plain(kind) in wanted if wanted else bool(_PASSIVE_WORDS.search(_plain(kind)))
-        for kind in kinds
-    ]
-    return kinds.filter(pl.Series(keep, dtype=pl.Boolean))
+@lru_cache(maxsize=4096)
+def _kind(trigger: str | None, passive: tuple[str, ...]) -> Kind:
+    word = _plain(trigger or "")
+    listed = passive and not keeps_all(passive)
+    if word in map(_plain, passive) if listed else _PASSIVE_WORDS.search(word):
+        return Kind.PASSIVE
+    return Kind.MOVING if _MOVING_WORDS.search(word) else Kind.ACTIVE
 
 
-def is_passive(triggers: pl.Series, passive: Sequence[str]) -> NDArray[np.bool_]:
-    """Tell which records to keep."""
-    kinds = passive_values(triggers, passive)
-    keep = triggers == kinds[0] if len(kinds) == 1 else triggers.is_in(kinds.implode())
-    return keep.fill_null(False).to_numpy()
+def kinds_of(triggers: pl.Series, passive: tuple[str, ...] = ()) -> NDArray[np.uint8]:
+    """Give each record's kind. It is passive if `passive` lists it or, without any, by its words.
+
+    >>> [Kind(k).name for k in kinds_of(pl.Series(["Periodic TAU", "TAU", "X2_HO", "phone"]))]
+    ['PASSIVE', 'MOVING', 'MOVING', 'ACTIVE']
+    """
+    values, rows = distinct(triggers)
+    return np.array([_kind(value, passive) for value in to_text(values)], np.uint8).take(rows)
+
+
+def holds_passive(triggers: pl.Series, passive: tuple[str, ...] = ()) -> bool:
+    """Tell whether any of the records is passive."""
+    return bool((kinds_of(triggers, passive) == Kind.PASSIVE).any())
 
 
 def list_triggers(triggers: pl.Series) -> str:
@@ -50,6 +64,6 @@ def list_triggers(triggers: pl.Series) -> str:
         return "no values"
     kinds = text.value_counts(normalize=True).sort("proportion", "value", descending=[True, False])
     harmless = ~kinds["value"].str.contains(r"\d{5}|\d\.\d\d|[0-9a-fA-F]{12}|.{41}|\pC")
-    if kinds.height > _MOST_KINDS or harmless.sum() <= kinds.height / 2:
+    if kinds.height > _MOST_LISTED or harmless.sum() <= kinds.height / 2:
         return "values that do not look like triggers"
     return ", ".join(f"{value} ({share:.0%})" for value, share in kinds.filter(harmless).rows())

@@ -42,6 +42,8 @@ def test_chinese_headers_and_configured_ones(bench, towers, records):
     )
     path = bench.write(table.encode("gb18030"), "cells.csv")
     bench.same(text, cells={"path": path, "columns": {"cell": "编码"}})
+    bench.same(text, cells=path)  # the only column that is no coordinate
+    path = bench.write(keyed(towers, name="编码").with_columns(height=30), "cells.csv")
     bench.refused(text, "cells.csv", "records.cells.columns.cell", cells=path)
 
 

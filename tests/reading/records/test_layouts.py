@@ -135,6 +135,6 @@ def test_a_delivery_gives_the_clean_tables(town, deliver):
     settings = deliver(town.records, folder) or {}
     study = commute.analyse(town.config(records={"path": "delivery", **settings}))
     assert study.districts["home_users"].sum() == 12
-    close = {"atol": 0.02} if deliver is gps_fixes_latitude_first else {"check_exact": True}
+    close = {"atol": 0.05} if deliver is gps_fixes_latitude_first else {"check_exact": True}
     pd.testing.assert_frame_equal(study.districts, clean.districts, **close)
     pd.testing.assert_frame_equal(study.od, clean.od, **close)

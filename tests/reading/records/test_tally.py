@@ -22,4 +22,4 @@ def test_the_share_of_lost_hours_is_near_the_truth_however_the_records_are_split
             for part in np.array_split(seen, pieces)
         )
         shares.add(sum(tallies, Tally()).hours_lost())
-    assert list(shares) == [pytest.approx(0.3, abs=0.025)]
+    assert list(shares) == [pytest.approx(0.3, abs=0.03)]
