@@ -1,8 +1,8 @@
 """Check the whole study against a census whose answers are known.
 
-Every commuter of the 2011 census flows between Leeds' 107 zones becomes a simulated phone, at
-the centroid of the home zone by night and of the work zone by day. The study must then give the
-census back.
+The 2011 census flows between Leeds' 107 zones are studied in three forms: as they are published,
+from zone to zone; as a counted table at the zones' centroids; and as simulated phones, which are at
+the home zone's centroid by night and the work zone's by day. Each must give the census back.
 
     python -m benchmarks.accuracy.leeds_census DATA
 
@@ -83,31 +83,54 @@ def compare_flows(flows: pd.DataFrame, holder: pd.Series, od: pd.DataFrame) -> p
     return both.fillna({"census": 0, "commuters": 0})
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description="Compare a study with the Leeds census.")
-    parser.add_argument("data", nargs="?", type=Path, default=os.getenv("COMMUTE_EVAL_DATA", ""))
-    data = parser.parse_args().data
-    folder = data if (data / "flows.csv").exists() else data / "leeds_census"
-    if not (folder / "flows.csv").exists():
-        parser.error("name the folder that holds leeds_census, or set COMMUTE_EVAL_DATA")
-    flows = read_flows(folder)
-    study = commute.analyse(
-        {
-            "timezone": "Europe/London",
-            "records": {"path": make_records(flows)},
-            "districts": {"path": folder / "zones.geojson"},
-            "privacy": {"min_count": 1},
-            "simulated": True,
-        }
+def study_of(folder: Path, **source: object) -> commute.Study:
+    """Run a study of the zones with exact figures."""
+    zones = {"path": folder / "zones.geojson"}
+    return commute.analyse(
+        {"timezone": "Europe/London", "districts": zones, "privacy": {"min_count": 1}, **source}
     )
 
+
+def meets(study: commute.Study, targets: dict[str, tuple[float, float]]) -> bool:
+    """Print the city's figures beside their references."""
     city, passed = study.summary["city"], True
-    print(f"{city['commuters']:,} commuters found in simulated records of {flows.census.sum():,}")
-    for name, (reference, allowed) in TARGETS.items():
+    for name, (reference, allowed) in targets.items():
         error = city[name] / reference - 1
         passed &= abs(error) <= allowed
         print(f"{name:<17} {city[name]:.3f}, census {reference:.3f}: {error:+.2%} (±{allowed:.1%})")
+    return passed
 
+
+def check_zone_to_zone(folder: Path) -> bool:
+    """The zone with no polygon is outside, and distances run between the polygons' centroids."""
+    study = study_of(folder, anchors={"path": folder / "flows.csv", "columns": {"count": "all"}})
+    middles = gpd.read_file(folder / "zones.geojson").set_index("geo_code").to_crs(27700).centroid
+    flows = pd.read_csv(folder / "flows.csv")
+    ends = flows[["geo_code1", "geo_code2"]].set_axis(PAIR, axis=1)
+    home, work = (middles.reindex(ends[end]).reset_index(drop=True) for end in PAIR)
+    km = home.distance(work) / 1000
+    mean_km = np.average(km[km > 0], weights=flows["all"][km > 0])
+    ends = ends.where(ends.isin(list(middles.index)), "outside")
+    census = flows["all"].groupby([ends[end] for end in PAIR]).sum().drop(("outside", "outside"))
+    found = study.od.set_index(PAIR)["commuters"]
+    agree = census.sub(found, fill_value=0) == 0
+    print(f"{agree.sum():,} of {len(agree):,} flows agree exactly, with {found.sum():,} commuters")
+    return meets(study, {"mean_commute_km": (mean_km, 0.005)}) and bool(agree.all())
+
+
+def check_counted_table(folder: Path) -> bool:
+    """The census's own centroids, which are weighted by population, give its own distances."""
+    table = read_flows(folder).drop(columns=[*PAIR, "km"])
+    study = study_of(folder, anchors={"path": table, "columns": {"count": "census"}})
+    return meets(study, TARGETS | {"commuters": (table["census"].sum(), 0)})
+
+
+def check_phones(folder: Path) -> bool:
+    """Every flow must agree, but for those that a tower cannot tell apart."""
+    flows = read_flows(folder)
+    study = study_of(folder, records={"path": make_records(flows)}, simulated=True)
+    print(f"{study.summary['city']['commuters']:,} commuters found of {flows.census.sum():,}")
+    passed = meets(study, TARGETS)
     holder = holding_zones(folder)
     for zone, polygon in holder[holder != holder.index].items():
         print(f"The centroid of {zone} lies in {polygon}, so the two cannot be told apart")
@@ -120,8 +143,25 @@ def main() -> int:
         ("Wrong", differing[~close]),
     ):
         print(f"{title}:", "none" if pairs.empty else f"\n{pairs.to_string(index=False)}")
-    passed &= close.all()
-    print("All targets met" if passed else "FAILED")
+    return passed and bool(close.all())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Compare a study with the Leeds census.")
+    parser.add_argument("data", nargs="?", type=Path, default=os.getenv("COMMUTE_EVAL_DATA", ""))
+    data = parser.parse_args().data
+    folder = data if (data / "flows.csv").exists() else data / "leeds_census"
+    if not (folder / "flows.csv").exists():
+        parser.error("name the folder that holds leeds_census, or set COMMUTE_EVAL_DATA")
+    passed = True
+    for title, check in (
+        ("From zone to zone", check_zone_to_zone),
+        ("As a counted table", check_counted_table),
+        ("As simulated phones", check_phones),
+    ):
+        print(f"\n{title}")
+        passed &= check(folder)
+    print("\nAll targets met" if passed else "\nFAILED")
     return 0 if passed else 1
 
 

@@ -85,7 +85,8 @@ def of_places(
 
 def sides_of(column: pl.Series, heading: str, kinds: Kinds | None, name: str) -> dict[str, Bools]:
     """Tell the rows of homes and of workplaces. Codes need `kinds`, unless they are Unicom's."""
-    words = pl.select(loose(pl.lit(column.cast(pl.String)))).to_series().fill_null("")
+    values = column.drop_nulls().unique()
+    words = pl.select(loose(pl.lit(values.cast(pl.String)))).to_series()
     if kinds is None and plain(heading) == "ptype" and words.is_in(["1", "2"]).any():
         kinds = _UNICOM
     if kinds:
@@ -98,7 +99,8 @@ def sides_of(column: pl.Series, heading: str, kinds: Kinds | None, name: str) ->
             f"{name}: cannot tell which rows are homes and which are workplaces.{seen} Set "
             "anchors.kinds, such as {home: 1, work: 2}."
         )
-    return {side: rows.to_numpy() for side, rows in sides.items()}
+    found = {side: column.is_in(values.filter(fits).to_list()) for side, fits in sides.items()}
+    return {side: rows.fill_null(False).to_numpy() for side, rows in found.items()}
 
 
 def _of_positions(

@@ -161,7 +161,7 @@ def _residents(sheet: _Sheet, column: Column, name: str) -> Floats:
     people = (to_amounts(texts).to_numpy() * units).round(6)
     if column.unit() == 1:  # people come whole, so 503.800 is no number of them
         unclear = texts.str.contains(EITHER).fill_null(False).to_numpy() & (people < 1000)
-        people[unclear | (people % 1 != 0)] = np.nan
+        people[unclear | (people != people.round())] = np.nan
     rows = sheet.rows.filter(pl.Series(~_are_totals(sheet, people)))
     found: dict[int, float] = {}
     for row, zone in rows.select("row", "zone").iter_rows():

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import geopandas as gpd
 import pandas as pd
 import pytest
@@ -5,7 +7,6 @@ from shapely import box
 
 from commute.config.model import Census, Districts
 from commute.errors import InputError
-from commute.geo.zones import grid_zones
 from commute.reading.zones.census import read_census
 from commute.reading.zones.polygons import read_zones
 
@@ -95,7 +96,7 @@ def test_two_columns_of_numbers_are_ambiguous(read):
 
 def test_a_grid_has_no_census(read):
     with pytest.raises(InputError, match="not a grid"):
-        read("district,residents\nA,1\n", grid_zones([1], [1], 500, 1))
+        read("district,residents\nA,1\n", SimpleNamespace(is_grid=True))
 
 
 def test_a_census_past_the_limit_is_refused(read, monkeypatch):
