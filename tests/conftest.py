@@ -92,6 +92,26 @@ def small_city(tmp_path_factory):
 
 
 @pytest.fixture
+def is_private():
+    """Tell whether the system lets this user alone at a file or a folder."""
+
+    def check(path):
+        if sys.platform != "win32":
+            return path.stat().st_mode & 0o077 == 0
+        import win32api
+        import win32security as security
+
+        me = security.LookupAccountName(None, win32api.GetUserName())[0]
+        allowed = security.GetFileSecurity(str(path), security.DACL_SECURITY_INFORMATION)
+        entries = allowed.GetSecurityDescriptorDacl()
+        others = [entries.GetAce(i)[-1] for i in range(entries.GetAceCount())]
+        system = security.ConvertStringSidToSid("S-1-5-18")  # which Wine lists for every file
+        return all(each in (me, system) for each in others)
+
+    return check
+
+
+@pytest.fixture
 def run_command():
     """Run the command in a process of its own."""
 

@@ -40,6 +40,16 @@ def check_folder(
     Output(folder, "run", inputs).check(names, private=people)
 
 
+def check_private_apart(keep: Path, output: Path) -> None:
+    """Refuse to keep people inside this output folder or an earlier one, which get handed on."""
+    for folder in (keep.resolve(), *keep.resolve().parents):
+        if folder == output.resolve() or os.path.lexists(Output(folder, "run").manifest):
+            raise InputError(
+                f"{keep}: keep holds personal data, so it may not lie inside the output folder "
+                f"{folder}. Choose another folder with keep, or with output (or --output)."
+            )
+
+
 def replace_outputs(
     folder: Path, files: dict[str, bytes], inputs: Iterable[Path] = (), command: str = "run"
 ) -> list[Path]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+import numpy as np
+import pandas as pd
 
+if TYPE_CHECKING:
     from commute.errors import Doubt
 
 PEAK_FRAME = 24
@@ -17,7 +18,7 @@ PEAK_FRAME = 24
 class Observed:
     """What the records say of each person. Private: no writer takes it."""
 
-    # The table of `commute.people.table`, indexed by the hash of the id.
+    # The table of `commute.people.table`, indexed by the hash of the id until `renumbered`.
     people: pd.DataFrame
     # The `records`, `windows`, `period` and `quality` sections of the summary.
     summary: dict[str, Any]
@@ -34,3 +35,22 @@ class Observed:
     # The middles (`lon`, `lat`) of the squares that were silent from `first_day` to `last_day`
     # (days since 1970), each with a `weight` that follows its people on the other days.
     outages: pd.DataFrame | None = None
+    # Whether `ids` are pseudonyms already.
+    pseudonymous: bool = False
+
+    def renumbered(self) -> Observed:
+        """Number the people afresh, in an order that their own rows decide.
+
+        Anybody can work out the hash of a known id, and its rank among hashes. So neither is kept.
+        """
+        by = [self.people[name] for name in ("work_lon", "home_lon", "key") if name in self.people]
+        order, before = np.lexsort(by), self.people.index
+        numbers = pd.RangeIndex(len(order), name="user")
+        changes: dict[str, Any] = {"people": self.people.take(order).set_axis(numbers)}
+        if self.ids is not None:
+            changes["ids"] = self.ids.reindex(before).take(order).set_axis(numbers)
+        for name in {each.name for each in fields(self)} - changes.keys():
+            if isinstance(table := getattr(self, name), pd.DataFrame) and "user" in table:
+                table = table.assign(user=before[order].get_indexer(table["user"]))
+                changes[name] = table.sort_values("user", kind="stable", ignore_index=True)
+        return replace(self, **changes)

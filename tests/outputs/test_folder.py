@@ -2,7 +2,6 @@ import errno
 import itertools
 import json
 import os
-import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -159,15 +158,34 @@ def test_a_link_to_the_folder_stays_a_link(output):
     assert visible(output) == SECOND
 
 
-@posix_only
-def test_people_are_for_their_owner_alone(tmp_path):
+def test_people_are_for_their_owner_alone(tmp_path, is_private):
     before = os.umask(0o022)
     try:
         replace_outputs(tmp_path, FIRST)
     finally:
         os.umask(before)
-    modes = [stat.S_IMODE((tmp_path / name).stat().st_mode) for name in ("people.csv", "od.csv")]
-    assert modes == [0o600, 0o644]
+    assert [is_private(tmp_path / name) for name in ("people.csv", "od.csv")] == [True, False]
+
+
+@pytest.mark.skipif(os.name != "nt", reason="needs drives")
+def test_a_missing_drive_is_named():
+    drive = next(f"{letter}:/" for letter in "QRSTUV" if not Path(f"{letter}:/").exists())
+    with pytest.raises(InputError, match="drive does not exist"):
+        check_folder(Path(drive, "output"))
+
+
+def test_a_folder_that_cannot_be_written_is_tried_once(tmp_path, monkeypatch):
+    """On Windows, `tempfile` would take this error for a clash of names, and try again."""
+    tries = []
+
+    def denied(path, *_):
+        tries.append(path)
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(os, "open", denied)
+    with pytest.raises(InputError, match="Permission denied"):
+        check_folder(tmp_path / "output")
+    assert len(tries) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
+import os
 import socket
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import distributed
 import pandas as pd
@@ -22,10 +24,11 @@ def free_address():
 def cluster(tmp_path):
     """A real scheduler and two worker processes on loopback: the address, and workers by name."""
     address = free_address()
+    env = os.environ | {"PYTHONPATH": str(Path(commute.__file__).parent.parent)}
 
     def start(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--no-dashboard"]
-        return subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+        return subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.DEVNULL)
 
     local = ("--dashboard-address", "127.0.0.1:0")
     scheduler = start("scheduler", "--host", address, *local)

@@ -3,18 +3,22 @@ import signal
 import stat
 import subprocess
 import sys
+import tempfile
 import time
 
+import numpy as np
+import polars as pl
 import pytest
 
 import commute
-from commute.stream.scratch import scratch_folder
+from commute.reading.values import hash_text
+from commute.stream.scratch import remove_dead_spills, scratch_folder
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, modes and limits")
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+def contents(folder, names="*"):
+    return {path: path.read_bytes() for path in folder.rglob(names) if path.is_file()}
 
 
 def test_too_little_space_is_reported_at_once(tmp_path):
@@ -37,7 +41,7 @@ def test_the_spill_is_private_takes_20_bytes_a_record_and_is_removed(town, tmp_p
 
     commute.analyse(town.config(), scratch=tmp_path / "scratch", progress=progress)
     assert {stat.S_IMODE(found.st_mode) for found in seen.values()} == {0o700, 0o600}
-    sizes = [found.st_size for found in seen.values() if stat.S_ISREG(found.st_mode)]
+    sizes = [found.st_size for path, found in seen.items() if path.suffix == ".spill"]
     assert sum(sizes) == 20 * len(town.records)
     assert not list((tmp_path / "scratch").iterdir())
 
@@ -82,3 +86,71 @@ def test_a_failed_write_of_the_spill_names_the_folder(small_city, tmp_path, run_
     assert "cannot write scratch files" in result.stderr
     assert not list((tmp_path / "scratch").iterdir())
     assert not contents(tmp_path)
+
+
+@pytest.fixture
+def paused_run(town, tmp_path, monkeypatch):
+    """A run in another process, which has written its spill and waits."""
+    script = """if True:
+        import sys, commute
+        def progress(stage, total):
+            if stage.startswith("Finding"):
+                print(flush=True)
+                input()
+            return lambda amount: None
+        commute.analyse(sys.argv[1], scratch=sys.argv[2], progress=progress)
+    """
+    (tmp_path / "temp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
+    command = [sys.executable, "-c", script, town.config(), tmp_path / "scratch"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        assert list(tmp_path.glob("scratch/*/*.spill"))
+        yield process
+        process.kill()
+
+
+@pytest.mark.parametrize("scratch", ["scratch", "elsewhere"])
+def test_the_next_run_removes_a_killed_runs_spill_and_nothing_else(
+    town, tmp_path, paused_run, scratch
+):
+    paused_run.kill()
+    paused_run.wait()
+    (tmp_path / "scratch" / "commute-mine").mkdir()
+    commute.analyse(town.config(), scratch=tmp_path / scratch)
+    assert [path.name for path in (tmp_path / "scratch").iterdir()] == ["commute-mine"]
+    assert not list((tmp_path / "temp").iterdir())
+
+
+def test_a_live_runs_spill_is_left_alone(tmp_path, paused_run):
+    with scratch_folder(tmp_path / "scratch", 0) as own:
+        remove_dead_spills(tmp_path / "scratch")
+        assert own.exists()
+    paused_run.communicate(b"\n")
+    assert paused_run.returncode == 0
+
+
+@pytest.mark.parametrize("encrypted", [True, False])
+def test_the_spill_shows_no_hash_of_a_known_id_and_no_position(
+    town, tmp_path, monkeypatch, encrypted
+):
+    if not encrypted:
+        for module in ("spill", "buckets"):
+            monkeypatch.setattr(
+                f"commute.stream.{module}.crypt",
+                lambda data, secret, offset, out: np.copyto(out, np.frombuffer(data, np.uint8)),
+            )
+    spills = []
+
+    def progress(stage, total):
+        if stage.startswith("Finding"):
+            spills.append(b"".join(contents(tmp_path / "scratch", "*.spill").values()))
+        return lambda amount: None
+
+    for _ in range(2):
+        commute.analyse(town.config(), scratch=tmp_path / "scratch", progress=progress)
+    known = hash_text(pl.Series(["person-03"])).tobytes()
+    assert (known in spills[0]) != encrypted
+    assert (spills[0].count(np.int32(120_020_000).tobytes()) > 9) != encrypted
+    assert (spills[0] == spills[1]) != encrypted
