@@ -5,7 +5,9 @@
 Records do not fit in memory, so `observe` splits them and finds anchors a bucket at a time.
 """
 
+import logging
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +27,7 @@ from commute.indicators.commutes import describe_commutes
 from commute.indicators.expansion import expand
 from commute.indicators.measure import measure
 from commute.indicators.placing import Located, place
+from commute.people.keeping import Keeper
 from commute.people.observed import Observed
 from commute.people.table import ANCHOR_COLUMNS, counted_people
 from commute.privacy.noise import Noise
@@ -35,8 +38,11 @@ from commute.reading.geography import read_geography
 from commute.reading.records.source import open_records
 from commute.stream.first_pass import FirstPass, start_first_pass
 from commute.stream.observe import collect_records, observe
+from commute.stream.scratch import remove_dead_spills
 from commute.study import Study
 from commute.support.progress import Progress, silent
+
+_LOG = logging.getLogger("commute")
 
 
 def analyse(
@@ -46,32 +52,39 @@ def analyse(
     scratch: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
+    say: Callable[[str], None] = _LOG.warning,
 ) -> Study:
     """Run a study, given the path of its config, a `Config`, or a dict with the same keys.
 
     `sample` is the share of the people to study, `scratch` the folder for temporary files, and
-    `scheduler` the address of a Dask scheduler. A problem in the input raises `InputError`.
+    `scheduler` the address of a Dask scheduler. `say` is told what happens to the kept people.
+    A problem in the input raises `InputError`.
     """
     config = load_config(config)
     if not 0 < sample <= 1:
         raise InputError("The sample must be above 0% and at most 100%.")
-    keep_ids = config.privacy.people != "none"
-    if config.anchors:
-        if sample < 1 or scheduler:
-            raise InputError(
-                "--sample and --scheduler work on records, and this config has anchors."
-            )
+    if not config.records and (sample < 1 or scheduler):
+        raise InputError("--sample and --scheduler work on records, and this config has none.")
+    scratch = Path(scratch) if scratch else None
+    remove_dead_spills(scratch)
+    keeper, keep_ids = Keeper(config, sample < 1, say), config.privacy.people != "none"
+    if kept := keeper.recall():
+        observed, config = kept
+        geography = read_geography(config)
+    elif config.anchors:
         geography = read_geography(config)
         observed = read_anchors(config.anchors, geography.drawn, keep_ids=keep_ids)
     else:
         with _read(
             config, keep_ids, config.districts is not None, progress,
-            share=sample, scheduler=scheduler, scratch=Path(scratch) if scratch else None,
+            share=sample, scheduler=scheduler, scratch=scratch,
         ) as reading:  # fmt: skip
             geography = read_geography(config)
             if (districts := geography.drawn.get(DISTRICTS)) and reading.source.positions:
                 check_overlap(districts, *reading.source.positions, *reading.source.placed_by)
             observed = _locate(reading, config, progress)
+    if not kept:
+        observed = keeper.keep(observed.renumbered())
     progress("Measuring districts", None)
     return _conclude(observed, geography, config)
 
@@ -153,7 +166,7 @@ def _conclude(observed: Observed, geography: Geography, config: Config) -> Study
     }
     findings = Findings(observed, located, joined, measured, geography.stations, doubts)
     published = publish(findings, config.privacy, config.balance, about)
-    return Study(published, config.output, config.tiles, config.side_files)
+    return Study(published, config.output, config.tiles, config.side_files, config.keep)
 
 
 def _cluster_and_join(located: Located, daily: pd.DataFrame | None, method: str) -> Joined:

@@ -25,6 +25,7 @@ class Study:
     output: Path
     tiles: Tiles | None = None
     inputs: tuple[Path, ...] = ()
+    keep: Path | None = None
 
     @property
     def districts(self) -> pd.DataFrame:
@@ -81,8 +82,11 @@ class Study:
     def write(self, folder: str | os.PathLike[str] | None = None) -> list[Path]:
         """Write every output to a folder, by default the config's, and give the paths."""
         from commute.outputs.files import write_study
+        from commute.outputs.folder import check_private_apart
 
         target = Path(folder or self.output).expanduser()
+        if self.keep:
+            check_private_apart(self.keep, target)
         return write_study(self.published, target, self.tiles, self.inputs)
 
     def __repr__(self) -> str:

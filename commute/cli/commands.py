@@ -34,13 +34,19 @@ def run(
     from commute.pipeline import analyse
 
     output = output or config.output
+    config = config.model_copy(update={"output": output})
     further = [*names.TABLES.values(), *[names.AREAS, names.AREA_FLOWS] * bool(config.areas)]
     further += [name for level in config.levels for name in names.of_level(level)]
     people = config.privacy.people != "none"
     check_folder(output, people=people, inputs=config.side_files, further=further)
     with terminal.progress_bars() as progress:
         study = analyse(
-            config, sample=sample, scratch=scratch, scheduler=scheduler, progress=progress
+            config,
+            sample=sample,
+            scratch=scratch,
+            scheduler=scheduler,
+            progress=progress,
+            say=terminal.say,
         )
         progress("Writing tables, maps and the report", None)
         output, written, remarks = _write(study, output)

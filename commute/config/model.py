@@ -408,7 +408,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _one_input(self) -> Self:
-        if (self.records is None) == (self.anchors is None):
+        if (self.records and self.anchors) or not (self.records or self.anchors or self.keep):
             raise ValueError("give either records or anchors (a table of homes and workplaces)")
         if self.anchors and self.method == "paper":
             raise ValueError("method: paper needs records, since it works on daily anchors")

@@ -19,11 +19,12 @@ def list_people(observed: Observed, form: str) -> pd.DataFrame | None:
         return None
     if observed.ids is None:
         raise ValueError("The ids were not kept, so the people cannot be listed.")
+    as_they_are = form == "ids" or observed.pseudonymous
     ids = observed.ids.reindex(observed.people.index).tolist()
     table = observed.people[[name for name in PERSON if name in observed.people]].reset_index(
         drop=True
     )
-    table.insert(0, "user_id", pd.array(ids if form == "ids" else pseudonyms(ids), dtype="str"))
+    table.insert(0, "user_id", pd.array(ids if as_they_are else pseudonyms(ids), dtype="str"))
     return table.sort_values("user_id", ignore_index=True)
 
 
