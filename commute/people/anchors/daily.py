@@ -22,11 +22,11 @@ def daily_anchors(tracks: Tracks, work: Window, sleep: Window) -> pd.DataFrame:
     def modes(side: str, table: pd.DataFrame) -> pl.LazyFrame:
         return (
             pl.from_pandas(table.drop(columns="time"))
+            .with_row_index("row")
             .lazy()
-            .group_by("user", "day", "lon", "lat", maintain_order=True)
-            .len()
-            .group_by("user", "day")
-            .agg(pl.col("lon", "lat").get(pl.col("len").arg_max()))
+            .group_by("user", "day", "lon", "lat")
+            .agg(score=pl.len().cast(pl.Int64) * len(user) - pl.col("row").min())
+            .filter(pl.col("score") == pl.col("score").max().over("user", "day"))
             .group_by("user", "lon", "lat")
             .agg(days=pl.len().cast(pl.Int64))
             .select("user", pl.lit(side).alias("side"), "lon", "lat", "days")
