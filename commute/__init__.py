@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from commute.clustering.improved import ImprovedKMeans as ImprovedKMeans
     from commute.clustering.standard import StandardKMeans as StandardKMeans
+    from commute.comparison.compare import compare as compare
     from commute.config.load import load_config as load_config
     from commute.config.model import Config as Config
     from commute.errors import InputError as InputError
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
     from commute.pipeline import locate_people as locate_people
     from commute.pipeline import read_records as read_records
     from commute.study import Study as Study
+    from commute.study import read_study as read_study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "Config": "config.model",
@@ -27,6 +29,8 @@ _MODULES = {
     "StandardKMeans": "clustering.standard",
     "Study": "study",
     "analyse": "pipeline",
+    "compare": "comparison.compare",
+    "read_study": "study",
     "load_config": "config.load",
     "locate_people": "pipeline",
     "read_records": "pipeline",

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from commute.outputs.names import SUMMARY
+
 if TYPE_CHECKING:
     import folium
     import geopandas as gpd
@@ -97,3 +99,11 @@ class Study:
         from commute.outputs.html.site import notebook_html
 
         return notebook_html(self.published, self.tiles)
+
+
+def read_study(output: str | os.PathLike[str]) -> Study:
+    """Open a study from its output folder. It has every table, and every map but the hourly one."""
+    from commute.outputs.stored import read_published
+
+    folder = Path(output).expanduser()
+    return Study(read_published(folder, people=True), folder, inputs=(folder / SUMMARY,))

@@ -56,6 +56,8 @@ def radius_km(xy: Floats, weight: Floats) -> float:
     """
     offsets = xy - np.average(xy, axis=0, weights=weight)
     covariance = (offsets.T * weight) @ offsets / weight.sum()
-    squares = ((offsets @ np.linalg.pinv(covariance, hermitian=True)) * offsets).sum(axis=1)
+    squares = ((offsets @ np.linalg.pinv(covariance, rtol=1e-9, hermitian=True)) * offsets).sum(
+        axis=1
+    )
     reach = np.quantile(squares, RADIUS_SHARE, weights=weight, method="inverted_cdf")
     return float(np.sqrt(reach * np.linalg.eigvalsh(covariance)[-1]) / 1000)

@@ -4,6 +4,7 @@ import io
 import json
 import math
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,14 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         pl.when(runs).then(text.str.replace("^", "'")).otherwise(text),
     ).write_csv(file, include_bom=True, float_scientific=False)
     return file.getvalue()
+
+
+def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
+    """Read what `csv_bytes` wrote. Of the columns, those named in `text` are not numbers."""
+    table = pd.read_csv(path, dtype=dict.fromkeys(text, "str"), keep_default_na=False, na_values="")
+    for name in table.select_dtypes("str"):
+        table[name] = table[name].str.replace(f"^'({_FORMULA[1:]})", r"\1", regex=True)
+    return table
 
 
 def json_bytes(content: dict[str, Any]) -> bytes:

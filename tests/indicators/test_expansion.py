@@ -16,10 +16,10 @@ def truth(population):
 
 
 @pytest.fixture(scope="module")
-def expanded(study, hangzhou, truth):
+def expanded(study_of, hangzhou, truth):
     def run(people, min_count=10, residents=truth["residents"], **settings):
         people = people.drop(columns=["home", "work"])
-        return study(
+        return study_of(
             people, min_count, districts=hangzhou, census=residents.reset_index(), **settings
         )
 
@@ -31,7 +31,7 @@ def named(study, key):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_census_undoes_uneven_shares(expanded, study, hangzhou, population, truth, seed):
+def test_the_census_undoes_uneven_shares(expanded, study_of, hangzhou, population, truth, seed):
     rate = np.where(population["home"].isin(CORE), 0.6, 0.25)
     found = expanded(population[np.random.default_rng(seed).random(len(rate)) < rate])
     table = found.districts.set_index("district").loc[truth.index]
@@ -41,7 +41,7 @@ def test_the_census_undoes_uneven_shares(expanded, study, hangzhou, population, 
     assert table.loc[CORE, "sampling_rate"].tolist() == pytest.approx([0.6] * 4, abs=0.03)
     assert not found.published.doubts
 
-    whole = study(population.drop(columns=["home", "work"]), districts=hangzhou)
+    whole = study_of(population.drop(columns=["home", "work"]), districts=hangzhou)
     for key in ("mean_commute_km", "share_within_5km", "resident_self_containment", "radius_km"):
         assert found.summary["city"][key] == pytest.approx(whole.summary["city"][key], rel=0.03)
     largest = whole.od.loc[whole.od["commuters"].idxmax()]
@@ -95,12 +95,12 @@ def test_a_census_below_the_residents_counted_stops_the_run(expanded, population
         expanded(population.head(5000), residents=truth["residents"] // 100)
 
 
-def test_the_census_may_be_of_a_level(study, strips):
+def test_the_census_may_be_of_a_level(study_of, strips):
     people = pd.DataFrame({"home_lon": [0.02] * 20 + [0.07] * 10, "work_lon": 0.15}).assign(
         home_lat=0.01, work_lat=0.01
     )
     census = pd.DataFrame({"district": ["West", "East"], "residents": [100, 400]})
-    found = study(
+    found = study_of(
         people, levels={"streets": strips(West=(0, 0.05), East=(0.05, 0.1))}, census=census
     )
     assert found.districts["expanded_work_users"].tolist() == [0, 500, 0]
@@ -110,12 +110,12 @@ def test_the_census_may_be_of_a_level(study, strips):
     assert found.summary["city"]["mean_commute_km"] == pytest.approx(0.09 * 111.3195, rel=1e-4)
 
 
-def test_a_tables_own_weights_give_the_estimates_and_its_counts_the_privacy(study):
+def test_a_tables_own_weights_give_the_estimates_and_its_counts_the_privacy(study_of):
     people = pd.DataFrame({"home_lon": [0.02, 0.12], "work_lon": [0.15, 0.25]}).assign(
         home_lat=0.01, work_lat=0.01, count=[40, 3], weight=[100.5, 9000]
     )
-    assert study(people).od["expanded_commuters"].tolist() == [100.5, 9000]
-    flows = study(people, 10).od
+    assert study_of(people).od["expanded_commuters"].tolist() == [100.5, 9000]
+    flows = study_of(people, 10).od
     assert flows["expanded_commuters"][0] == pytest.approx(
         100.5 / 40 * flows["commuters"][0], abs=0.5
     )

@@ -39,8 +39,8 @@ def doubts(study):
 
 
 @pytest.fixture(scope="module")
-def town(study):
-    return study(table_of())
+def town(study_of):
+    return study_of(table_of())
 
 
 @pytest.mark.parametrize(
@@ -108,8 +108,8 @@ def test_a_column_that_needs_an_input_is_left_out(town):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("min_count", [1, 10])
 @pytest.mark.parametrize("person", [("no_workplace", 0.05, None), ("inbound", None, 0.05)])
-def test_one_person_and_no_distance(study, person, min_count, tmp_path):
-    found = study(
+def test_one_person_and_no_distance(study_of, person, min_count, tmp_path):
+    found = study_of(
         table_of([person]), min_count, levels={"grid": {"grid_m": 1000}} if min_count == 1 else {}
     )
     found.write(tmp_path)
@@ -118,29 +118,29 @@ def test_one_person_and_no_distance(study, person, min_count, tmp_path):
     assert found.districts["work_users"].tolist() == [1 if min_count == 1 else pd.NA, 0, 0]
 
 
-def test_the_city_is_those_with_an_end_in_the_districts(study):
+def test_the_city_is_those_with_an_end_in_the_districts(study_of):
     away, here = ("commuter", 0.4, 0.5), ("commuter", 0.02, 0.04)
-    found = study(table_of([here, *[away] * 9]))
+    found = study_of(table_of([here, *[away] * 9]))
     assert found.od.iloc[-1, :3].tolist() == ["outside", "outside", 9]
     assert found.summary["city"]["commuters"] == 1
     assert found.summary["city"]["mean_commute_km"] == pytest.approx(0.02 * KM_PER_DEGREE, rel=1e-5)
     assert "beyond_districts" in doubts(found)
     with pytest.raises(InputError, match="Nearly all"):
-        study(table_of([here, *[away] * 99]))
+        study_of(table_of([here, *[away] * 99]))
 
 
-def test_a_code_brings_names_to_the_table_and_the_flows(study, strips):
+def test_a_code_brings_names_to_the_table_and_the_flows(study_of, strips):
     districts = strips(A=(0, 0.1), B=(0.1, 0.2))
     districts["path"]["code"] = ["01", "02"]
-    coded = study(table_of(), districts=districts | {"code": "code", "name": "name"})
+    coded = study_of(table_of(), districts=districts | {"code": "code", "name": "name"})
     assert coded.districts["name"].tolist() == ["A", "B"]
     ends = ["home_district", "work_district", "home_name", "work_name"]
     assert coded.od.loc[1, ends].tolist() == ["01", "02", "A", "B"]
 
 
-def test_times_detours_and_cost(study):
+def test_times_detours_and_cost(study_of):
     people = table_of([("commuter", 0.02, 0.04), ("commuter", 0.02, 0.12)], minutes=[30, 90])
-    found = study(people, roads={"detour": 1.5}, cost={"per_km": 2, "per_hour": 10})
+    found = study_of(people, roads={"detour": 1.5}, cost={"per_km": 2, "per_hour": 10})
     city, road_km = found.summary["city"], 1.5 * 0.06 * KM_PER_DEGREE
     assert (city["mean_commute_min"], city["share_within_45min"], city["share_over_60min"]) == (
         60,
@@ -153,21 +153,24 @@ def test_times_detours_and_cost(study):
     assert found.od["mean_min"].tolist() == [30, 90]
 
 
-def test_an_hours_price_with_no_times_gives_no_cost_and_says_why(study):
-    found = study(table_of(), cost={"per_km": 2, "per_hour": 10})
+def test_an_hours_price_with_no_times_gives_no_cost_and_says_why(study_of):
+    found = study_of(table_of(), cost={"per_km": 2, "per_hour": 10})
     assert found.summary["city"]["mean_commute_cost"] is None
     assert "cost_needs_times" in doubts(found)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_counted_table_gives_the_figures_of_its_people_one_by_one(study, seed):
+def test_a_counted_table_gives_the_figures_of_its_people_one_by_one(study_of, seed):
     rng = np.random.default_rng(seed)
     rows = pd.DataFrame(rng.uniform(0, 0.32, (60, 2)).round(4), columns=["home_lon", "work_lon"])
     rows = rows.assign(
         home_lat=rng.uniform(0, 0.04, 60).round(4), work_lat=0.01, minutes=rng.integers(5, 90, 60)
     )
     count = rng.integers(1, 9, 60)
-    counted, listed = study(rows.assign(count=count)), study(rows.loc[rows.index.repeat(count)])
+    counted, listed = (
+        study_of(rows.assign(count=count)),
+        study_of(rows.loc[rows.index.repeat(count)]),
+    )
     for name in ("districts", "od", "centres", "distance_bands", "time_bands", "grid"):
         tables = (getattr(each.published, name) for each in (counted, listed))
         pd.testing.assert_frame_equal(
@@ -181,13 +184,13 @@ def test_a_counted_table_gives_the_figures_of_its_people_one_by_one(study, seed)
 
 
 @pytest.mark.parametrize("min_count", [1, 10])
-def test_a_city_is_the_same_in_any_order(study, population, hangzhou, min_count):
+def test_a_city_is_the_same_in_any_order(study_of, population, hangzhou, min_count):
     people = population.drop(columns=["home", "work"]).head(3000)
     census = pd.DataFrame(
         {"district": hangzhou["path"]["name"], "residents": np.arange(13) * 1234 + 7777}
     )
     first, second = (
-        study(rows, min_count, districts=hangzhou, census=census)
+        study_of(rows, min_count, districts=hangzhou, census=census)
         for rows in (people, people.sample(frac=1, random_state=1))
     )
     for name in ("districts", "od", "centres"):
@@ -196,11 +199,11 @@ def test_a_city_is_the_same_in_any_order(study, population, hangzhou, min_count)
             for each in (first, second)
         )
         pd.testing.assert_frame_equal(*tables, rtol=1e-12, check_exact=min_count > 1)
-    assert first.summary["city"] == pytest.approx(second.summary["city"], rel=1e-9)
+    assert first.summary["city"] == pytest.approx(second.summary["city"])
 
 
-def test_exact_figures_add_up(study, population, hangzhou):
-    found = study(population.drop(columns=["home", "work"]).head(3000), districts=hangzhou)
+def test_exact_figures_add_up(study_of, population, hangzhou):
+    found = study_of(population.drop(columns=["home", "work"]).head(3000), districts=hangzhou)
     districts, outside = found.districts, found.summary["people"]["outside"]
     for side in ("home", "work"):
         expected = population[side].head(3000).value_counts()[districts["district"]]

@@ -32,8 +32,8 @@ def settings(strips):
 
 
 @pytest.fixture(scope="module")
-def town(study, people, settings):
-    return study(people, **settings)
+def town(study_of, people, settings):
+    return study_of(people, **settings)
 
 
 def test_a_level_has_its_own_table_flows_and_parents(town):
@@ -81,8 +81,10 @@ def test_the_core_is_the_commuters_with_either_end_in_it(town):
 
 
 @pytest.mark.parametrize("min_count", [1, 10])
-def test_a_level_an_area_or_stations_change_no_districts_figure(study, people, settings, min_count):
-    plain, full = study(people, min_count), study(people, min_count, **settings)
+def test_a_level_an_area_or_stations_change_no_districts_figure(
+    study_of, people, settings, min_count
+):
+    plain, full = study_of(people, min_count), study_of(people, min_count, **settings)
     for name in ("districts", "od"):
         table = getattr(plain, name)
         pd.testing.assert_frame_equal(getattr(full, name)[list(table)], table, check_exact=True)
@@ -99,29 +101,31 @@ def test_every_table_is_written(town, tmp_path):
     } < written
 
 
-def test_a_core_name_that_matches_nothing_is_refused(study, people, settings):
+def test_a_core_name_that_matches_nothing_is_refused(study_of, people, settings):
     with pytest.raises(InputError, match=r'core: "Parc" .* Did you mean "Park"'):
-        study(people, **settings | {"core": ["Parc"]})
+        study_of(people, **settings | {"core": ["Parc"]})
 
 
-def test_polygons_of_another_city_are_refused(study, people, strips):
+def test_polygons_of_another_city_are_refused(study_of, people, strips):
     with pytest.raises(InputError, match=r"levels\.far: these polygons lie far"):
-        study(people, levels={"far": strips(X=(5, 6))})
+        study_of(people, levels={"far": strips(X=(5, 6))})
 
 
 @pytest.mark.parametrize("name", ["../up", "city", "NUL"])
-def test_a_levels_name_must_suit_a_folder(study, people, name):
+def test_a_levels_name_must_suit_a_folder(study_of, people, name):
     with pytest.raises(InputError, match="levels: "):
-        study(people, levels={name: {"grid_m": 1000}})
+        study_of(people, levels={name: {"grid_m": 1000}})
 
 
-def test_centres_are_the_known_ones_and_employment_centres_hold_jobs(study):
+def test_centres_are_the_known_ones_and_employment_centres_hold_jobs(study_of):
     """Two towns work in one park, and a dormitory village of as many people does not work."""
     rng = np.random.default_rng(0)
     homes = np.repeat([(0.02, 0.01), (0.08, -0.02), (0.25, 0.02)], [300, 200, 500], axis=0)
     jobs = np.where(np.arange(1000)[:, None] < 500, (0.15, 0.0), np.nan)
     anchors = np.hstack([homes, jobs]) + rng.normal(0, 0.002, (1000, 4))
-    found = study(pd.DataFrame(anchors, columns=["home_lon", "home_lat", "work_lon", "work_lat"]))
+    found = study_of(
+        pd.DataFrame(anchors, columns=["home_lon", "home_lat", "work_lon", "work_lat"])
+    )
     centres = found.centres
     assert centres[["kind", "name"]].to_numpy().tolist() == [
         ["residential", "C"], ["residential", "A 1"], ["residential", "A 2"], ["employment", "B"],

@@ -19,8 +19,8 @@ def people():
     )
 
 
-def test_coverage_at_both_ends_at_each_and_with_planned_lines(study, people):
-    found = study(people, stations=stations(STATIONS))
+def test_coverage_at_both_ends_at_each_and_with_planned_lines(study_of, people):
+    found = study_of(people, stations=stations(STATIONS))
     keys = ("rail_share", "rail_home_share", "rail_work_share", "rail_share_planned")
     assert [found.summary["city"][key] for key in keys] == [0.1, 0.4, 0.3, 0.8]
     assert found.districts["job_rail_share"].tolist()[1:] == [1 / 3, 0]
@@ -29,11 +29,13 @@ def test_coverage_at_both_ends_at_each_and_with_planned_lines(study, people):
     assert found.published.grid.query("layer == 'unserved'")["people"].sum() == 90
 
 
-def test_a_city_whose_first_line_is_still_planned(study, people):
-    city = study(people, stations=stations([(0.05, "1", True), (0.15, "1", True)])).summary["city"]
+def test_a_city_whose_first_line_is_still_planned(study_of, people):
+    city = study_of(people, stations=stations([(0.05, "1", True), (0.15, "1", True)])).summary[
+        "city"
+    ]
     assert (city["rail_share"], city["rail_share_planned"]) == (0, 0.1)
 
 
-def test_stations_far_from_the_city_are_refused(study, people):
+def test_stations_far_from_the_city_are_refused(study_of, people):
     with pytest.raises(InputError, match="stations: next to nobody"):
-        study(people, stations=stations([(3.05, "1", False), (3.15, "1", False)]))
+        study_of(people, stations=stations([(3.05, "1", False), (3.15, "1", False)]))

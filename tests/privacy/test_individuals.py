@@ -25,7 +25,7 @@ def test_people_are_listed_on_request_alone(town_config):
     assert analyse(config).people is None
     given = config["anchors"]["path"].sort_values("user_id", ignore_index=True)
     listed = analyse(config | {"privacy": {"people": "ids"}}).people
-    pd.testing.assert_frame_equal(listed.astype({"status": "str"}), given)
+    pd.testing.assert_frame_equal(listed.astype({"status": "str"}).drop(columns="key"), given)
     masked = analyse(config | {"privacy": {"people": "pseudonyms"}}).people
     assert masked["user_id"].is_monotonic_increasing
     assert not set(masked["user_id"]) & set(given["user_id"])

@@ -1,3 +1,5 @@
+"""Fixtures for studies that start from a table of homes and workplaces."""
+
 import geopandas as gpd
 import numpy as np
 import pytest
@@ -21,7 +23,7 @@ def strips():
 
 
 @pytest.fixture(scope="session")
-def study(strips):
+def study_of(strips):
     """Study a table of people, by default with exact figures, in the districts A, B and C."""
 
     def run(people, min_count=1, **settings):
