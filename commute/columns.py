@@ -295,7 +295,7 @@ SQUARE = (
 PERSON = (
     *("user_id", "status", "home_lon", "home_lat", "work_lon", "work_lat"),
     *("commute_min", "p_within_45min", "p_over_60min", "leaves_min", "key"),
-    *("count", "weight", "has_distance"),
+    *("count", "weight"),
 )
 
 _declare(Column("noise_share", Kind.SHARE, "share"))  # of anchors, which are in no centre
