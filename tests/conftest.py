@@ -12,6 +12,8 @@ import psutil
 import pytest
 import yaml
 
+pytest_plugins = ["tests.anchor_tables"]
+
 ROOT = Path(__file__).parent.parent
 MONDAY = dt.datetime(2018, 3, 5)
 
