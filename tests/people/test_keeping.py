@@ -64,7 +64,7 @@ def test_a_kept_study_with_other_zones_and_language_equals_a_fresh_one(
     first |= {"method": method, "privacy": {"people": "ids"}, "windows": {"work": "09:30-17:00"}}
     keep, say = {"keep": tmp_path / "kept"}, []
     commute.analyse(first | keep)
-    later = first | {"districts": {"grid_m": 9000}, "census": None, "language": "zh"}
+    later = first | {"districts": {"grid_m": 9000}, "census": None, "core": None, "language": "zh"}
     fresh = commute.analyse(later)
     expected = outputs(fresh, tmp_path / "fresh")
     for number, config in enumerate([later, later | {"records": None, "windows": None}]):
