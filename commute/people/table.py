@@ -62,12 +62,12 @@ def counted_people(everybody: pd.DataFrame) -> pd.DataFrame:
 
     Values are rounded as in `people.csv`, so that a study of that file gives the same figures.
     """
-    people = with_counts(everybody)
-    people = people[people["status"].isin(COUNTED) & (people["count"] > 0) & (people["weight"] > 0)]
+    people = with_counts(everybody[everybody["status"].isin(COUNTED)])
+    people = people.astype(dict.fromkeys(people.select_dtypes("float32"), float)).round(DECIMALS)
+    people = people[(people["count"] > 0) & (people["weight"] > 0)]
     if people.empty:
         raise _nobody_counts(everybody["status"])
-    exact = people.astype(dict.fromkeys(people.select_dtypes("float32"), np.float64))
-    return exact.round(DECIMALS).assign(commutes=people["status"].isin(COMMUTING))
+    return people.assign(commutes=people["status"].isin(COMMUTING))
 
 
 def with_counts(people: pd.DataFrame) -> pd.DataFrame:
