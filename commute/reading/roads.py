@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import warnings
 from pathlib import Path
 
 import geopandas as gpd
-import pyogrio
 import shapely
 
 from commute.config.model import Roads
 from commute.errors import InputError
 from commute.geo.projection import Projection
 from commute.geo.routes import Network
-from commute.reading.files.finding import reading
 from commute.reading.zones.crs import in_wgs84
 from commute.reading.zones.layers import Layer
 
@@ -30,38 +27,25 @@ _OPEN_TO_SOME = r'"(?:foot|bicycle|bus|psv|motorcar|motor_vehicle|vehicle)"=>"(?
 
 def read_roads(section: Roads, projection: Projection) -> Network:
     """Read the roads of `section.path`, and join them into a network on the study's plane."""
-    layer = Layer(section.path, "roads", "Line", section.layer, most_rows=MOST_LINES)
     is_osm = isinstance(section.path, Path) and section.path.suffix.lower() in (".pbf", ".osm")
-    table = _read_osm(layer.source) if is_osm else layer.read()
+    name = "lines" if is_osm else section.layer
+    layer = Layer(section.path, "roads", "Line", name, most_rows=MOST_LINES)
+    table = layer.read()
     lines = shapely.get_parts(_usable(table).geometry.to_numpy())
     lines = lines[shapely.get_dimensions(lines) == 1]
     xy, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
     if not len(xy):
         raise InputError(f"{layer}: holds no lines of roads. Check roads.path.")
-    if len(xy) > MOST_VERTICES or len(table) > MOST_LINES:
+    if len(xy) > MOST_VERTICES:
         raise InputError(
-            f"{layer}: holds over {MOST_LINES:,} lines or {MOST_VERTICES:,} vertices, which is "
-            "the limit. Cut the file down to the study area."
+            f"{layer}: holds over {MOST_VERTICES:,} vertices, which is the limit. "
+            "Cut the file down to the study area."
         )
     if not is_osm:  # which is always in WGS-84
         # As points, since converting lines would add vertices, at which they might join.
         points, _ = in_wgs84(shapely.points(xy), table.crs, section.datum, str(layer), "roads")
         xy = shapely.get_coordinates(points)
     return Network.of_lines(projection.forward(*xy.T), line, str(layer))
-
-
-def _read_osm(path: Path) -> gpd.GeoDataFrame:
-    with reading(path), path.open("rb"), warnings.catch_warnings(action="ignore"):
-        try:
-            return pyogrio.read_dataframe(
-                path, layer="lines", columns=["highway", "waterway", "other_tags"],
-                where="highway IS NOT NULL", max_features=MOST_LINES + 1,
-            )  # fmt: skip
-        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
-            raise InputError(
-                f"{path}: cannot be read as an OpenStreetMap extract; it may be cut off. "
-                "Download it again."
-            ) from None
 
 
 def _usable(table: gpd.GeoDataFrame) -> gpd.GeoDataFrame:

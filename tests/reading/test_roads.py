@@ -5,6 +5,7 @@ import pyproj
 import pytest
 import shapely
 
+import commute
 from commute.config.model import Roads
 from commute.errors import InputError
 from commute.geo.datum import from_wgs84
@@ -44,7 +45,7 @@ def osm(folder, **short_cut):
 
     nodes = [f'<node id="{i}" lon="{x}" lat="{y}"/>' for i, (x, y) in enumerate(CORNERS, 1)]
     ways = [way(1, [1, 2, 3, 4], {"highway": "primary"}), way(2, [4, 1], short_cut)]
-    path = folder / "town.osm"
+    path = folder / "城区 new.osm"
     path.write_text(f'<?xml version="1.0"?><osm version="0.6">{"".join(nodes + ways)}</osm>')
     return path
 
@@ -100,7 +101,18 @@ def test_a_missing_or_broken_extract_is_named(tmp_path, content):
         km(tmp_path / "city.osm.pbf")
 
 
-def test_an_extract_past_the_limit_is_refused_and_not_cut_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(roads, "MOST_LINES", 1)
+@pytest.mark.parametrize("limit", ["MOST_LINES", "MOST_VERTICES"])
+def test_an_extract_past_a_limit_is_refused_and_not_cut_short(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(roads, limit, 1)
     with pytest.raises(InputError, match="limit"):
         km(osm(tmp_path, highway="construction"))
+
+
+def test_a_study_measures_its_commutes_along_the_roads(town):
+    # The town's homes lie along one parallel and its jobs along another. One road joins the two.
+    road = shapely.LineString([(120.4, 30.22), (120.0, 30.22), (120.0, 30.28), (120.4, 30.28)])
+    gpd.GeoDataFrame(geometry=[road], crs=4326).to_file(town.folder / "roads.gpkg")
+    study = commute.analyse(town.config(roads={"path": "roads.gpkg", "datum": "wgs84"}))
+    # The mean home lies 0.1225 degrees east of that road, and the mean job 0.1525.
+    way = GEOD.line_length([120.1225, 120, 120, 120.1525], [30.22, 30.22, 30.28, 30.28])
+    assert study.summary["city"]["mean_road_km"] == pytest.approx(way / 1000, rel=0.005)
