@@ -1,4 +1,4 @@
-"""Look at the first rows of the records, say what they hold, and write a config for them."""
+"""Look at the first rows of a delivery, say what they hold, and write a config for them."""
 
 import json
 import os
@@ -14,12 +14,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from commute.config.model import Cells, Columns, Districts, Records, TimeZone
 from commute.errors import InputError
+from commute.reading.anchors.describe import describe_anchors
 from commute.reading.positions import Degrees, needs_datum
 from commute.reading.records import guesses
 from commute.reading.records.cells import read_cells
 from commute.reading.records.checks import Input
 from commute.reading.records.layout import take
 from commute.reading.records.lengths import UNITS
+from commute.reading.records.preview import Preview
 from commute.reading.records.source import (
     open_records,
     preview_records,
@@ -59,16 +61,24 @@ def write_config(
         raise InputError(f"{target} exists already. Move it, or choose another name with --output.")
     if not districts.exists():
         raise InputError(f"{districts}: no such file. Give the districts' outlines.")
-    _check_timezone(timezone)
+    timezone = timezone and _zone_named(timezone)
     found = _Findings()
     with found.noting_problems():
         _describe_districts(found, districts)
     zone = timezone or ("Asia/Shanghai" if found.in_china else None)
-    _describe_records(found, records, zone or "UTC", target.parent)
+    found.values["paths"] = [_relative(path, target.parent) for path in records]
+    tables = preview_records(Records(path=records))
+    first = max(tables, key=lambda table: table.rows)
+    if anchors := describe_anchors(first.header, first.sample, first.name, districts):
+        found.said += anchors.said
+        found.problems += anchors.problems
+        found.values["anchors"] = anchors
+    else:
+        _describe_records(found, records, tables, zone or "UTC", target.parent)
     text = _render(
         **found.values, problems=found.problems, in_china=found.in_china,
         districts=_relative(districts, target.parent), timezone=zone, guessed_zone=not timezone,
-        needs_format=any("records.time_format" in problem for problem in found.problems),
+        asks=lambda key: any(key in problem for problem in found.problems),
     )  # fmt: skip
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -85,9 +95,9 @@ def write_config(
     ]
 
 
-def _check_timezone(timezone: str | None) -> None:
+def _zone_named(timezone: str) -> str:
     try:
-        TypeAdapter(TimeZone).validate_python(timezone or "UTC")
+        return str(TypeAdapter(TimeZone).validate_python(timezone))
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise InputError(f"--timezone: {cause}") from None
@@ -129,8 +139,9 @@ def _describe_districts(found: _Findings, path: Path) -> None:
     found.in_china = needs_datum(points.x.to_numpy(), points.y.to_numpy())
 
 
-def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder: Path) -> None:
-    tables = preview_records(Records(path=paths))
+def _describe_records(
+    found: _Findings, paths: list[Path], tables: list[Preview], timezone: str, folder: Path
+) -> None:
     cells, among_records = guesses.find_cell_table(paths)
     if cells and not paths[0].is_absolute():  # so that the config can move with its files
         cells = Path(os.path.relpath(cells))
@@ -145,7 +156,7 @@ def _describe_records(found: _Findings, paths: list[Path], timezone: str, folder
     where = table.name if files == 1 else f"{files:,} files"
     found.said.append(f"Records: about {sum(table.rows for table in tables):,} in {where}")
     found.values |= {
-        "paths": [_relative(path, folder) for path in paths], "named": table.header.named,
+        "named": table.header.named,
         "cells": cells and _relative(cells, folder), "uses_cells": by_cell, "naive": True,
     }  # fmt: skip
     with found.noting_problems():
@@ -212,10 +223,6 @@ def _describe_extent(found: _Findings, first: Input) -> None:
     if cells := converter.cells:
         known = f"{np.isfinite(lon).mean():.0%} of the rows sampled"
         found.said.append(f"Cells: {cells.count:,} in {cells.name}, which hold {known}")
-    _say_extent(found, lon, lat)
-
-
-def _say_extent(found: _Findings, lon: Degrees, lat: Degrees) -> None:
     lon, lat = lon[np.isfinite(lon)], lat[np.isfinite(lon)]
     if len(lon):
         found.in_china |= needs_datum(lon, lat)

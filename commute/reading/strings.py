@@ -4,6 +4,7 @@ Arrow gives each text a view of 16 bytes: its length, and then the text itself i
 12 bytes, or else its first 4 bytes, the number of its buffer and its offset there.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -34,22 +35,23 @@ def hash_texts(text: pl.Series) -> tuple[Hashes, Bools]:
     return hashes, plain
 
 
-def sum_digits(text: pl.Series, shape: bytes, weights: Ints) -> Ints:
-    """Weigh and add up the digits of the texts that have a shape, and give -1 for the others.
+def sum_pairs(text: pl.Series, shape: bytes, weights: Mapping[int, int]) -> Ints:
+    """Weigh and add up pairs of digits in the texts that have a shape, and give -1 for the others.
 
-    In `shape`, which has at least 8 bytes, 0 stands for any digit. `weights` has one for each byte.
+    In `shape`, which has at least 8 bytes, 0 stands for any digit. `weights` gives the weight of
+    the pair that starts at each place.
 
-    >>> sum_digits(pl.Series(["08:05:30", "8:05:30"]), b"00:00:00", np.array([10, 1] + [0] * 6))
-    array([ 8, -1])
+    >>> sum_pairs(pl.Series(["08:05:30", "8:05:30"]), b"00:00:00", {0: 60, 3: 1})
+    array([485,  -1])
     """
-    if not 8 <= len(shape) == len(weights):
-        raise ValueError("expected a shape of 8 bytes or more, and a weight for each")
+    if len(shape) < 8 or any(shape[place : place + 2] != b"00" for place in weights):
+        raise ValueError("expected a shape of 8 bytes or more, with two digits at each place")
     offsets = np.minimum(np.arange(0, len(shape), 8), len(shape) - 8)
     words = np.frombuffer(shape, np.uint8)[offsets[:, None] + np.arange(8)]
     slack = np.where(words == ord("0"), 0x7F - 9, 0x7F).astype(np.uint8)
     checks = np.column_stack([offsets.astype(np.uint64), words.view("u8"), slack.view("u8")])
-    sums, places = np.empty(len(text), np.int64), np.flatnonzero(weights)
-    _run(_sum_digits, text, len(shape), checks, places, weights[places].astype(np.int64), sums)
+    sums, places = np.empty(len(text), np.int64), tuple(weights.items())
+    _run(_sum_pairs, text, len(shape), checks, places, sums)
     return sums
 
 
@@ -127,13 +129,12 @@ def _hash(addresses: Ints, lengths: Ints, hashes: Hashes, plain: Bools) -> None:
 
 
 @compiled
-def _sum_digits(
+def _sum_pairs(
     addresses: Ints,
     lengths: Ints,
     length: int,
     checks: Hashes,
-    places: Ints,
-    weights: Ints,
+    places: tuple[tuple[int, int], ...],
     sums: Ints,
 ) -> None:
     """Check 8 bytes at a time: one that is further from the shape than it may be reaches 0x80."""
@@ -144,7 +145,8 @@ def _sum_digits(
             for k in range(len(checks)):
                 apart = _load(addresses[i] + np.int64(checks[k, 0]), np.uint64) ^ checks[k, 1]
                 wrong |= apart | apart + checks[k, 2]
-            for k in range(len(places)):
-                total += (_load(addresses[i] + places[k], np.uint8) & 15) * weights[k]
+            for place, weight in places:
+                pair = np.int64(_load(addresses[i] + place, np.uint16))
+                total += ((pair & 15) * 10 + (pair >> 8 & 15)) * weight
             if not wrong & np.uint64(0x8080808080808080):
                 sums[i] = total

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from commute.errors import InputError
@@ -75,7 +76,7 @@ def _mend_quotes(block: bytes, separator: str, *, keep_lines: bool = False) -> b
 
 def _without_formulas(block: bytes, separator: str) -> bytes:
     """Unwrap `="0047"`, which exports write so that Excel keeps the digits."""
-    if b'"' not in block or b"=" not in block:
+    if b"=" not in block:
         return block
     for edge in (separator.encode(), b"\n"):
         block = block.replace(edge + b'="', edge + b'"')
@@ -101,10 +102,10 @@ def parse(block: bytes, dialect: Dialect, name: object) -> pl.DataFrame:
     """Read lines into columns of text, one row a line. Bytes that are not UTF-8 become U+FFFD."""
     block = _without_formulas(block, dialect.separator)
     with suppress(pl.exceptions.PolarsError):
-        return _read_lines(block, dialect, None, (), "utf8-lossy")
+        return _read_lines(block, dialect, None, (), "utf8-lossy", quoted=b'"' in block)
     try:
         mended = _mend_quotes(block, dialect.separator)
-        return _scan(mended, dialect, (), "utf8-lossy").collect()
+        return _scan(mended, dialect, (), "utf8-lossy", quoted=True).collect()
     except pl.exceptions.PolarsError:
         raise damaged(name) from None
 
@@ -116,11 +117,12 @@ def parse_records(
 
     Where the block is tidy, the columns in `numbers` come as floats, which is much quicker.
     """
-    block = _without_formulas(block, dialect.separator)
+    if quoted := b'"' in block:
+        block = _without_formulas(block, dialect.separator)
     for floats in (numbers, ()) if numbers else ((),):
         with suppress(pl.exceptions.PolarsError):
-            frame = _read_lines(block, dialect, columns, floats, "utf8")
-            if b"\xef" in block:  # the first byte of U+FFFD
+            frame = _read_lines(block, dialect, columns, floats, "utf8", quoted=quoted)
+            if np.frombuffer(block, np.uint8).max(initial=0) >= 0xEF:  # the first byte of U+FFFD
                 check_decoded(frame, name)
             return frame
     frame = parse(block, dialect, name).select(*columns, EXCESS)
@@ -134,25 +136,27 @@ def _read_lines(
     columns: Sequence[str] | None,
     floats: Collection[str],
     encoding: _Encoding,
+    *,
+    quoted: bool,
 ) -> pl.DataFrame:
-    scan = _scan(block, dialect, floats, encoding)
+    scan = _scan(block, dialect, floats, encoding, quoted=quoted)
     frame = (scan.select(*columns, EXCESS) if columns else scan).collect()
-    if b'"' in block and frame.height != block.count(b"\n") + (not block.endswith(b"\n")):
+    if quoted and frame.height != block.count(b"\n") + (not block.endswith(b"\n")):
         raise pl.exceptions.ShapeError("quotes join lines")
     return frame
 
 
 def _scan(
-    block: bytes, dialect: Dialect, floats: Collection[str], encoding: _Encoding
+    block: bytes, dialect: Dialect, floats: Collection[str], encoding: _Encoding, *, quoted: bool
 ) -> pl.LazyFrame:
     if block.startswith((b"x^", b"x\x01")):  # Polars would take these bytes for zlib
-        return _scan(b"\n" + block, dialect, floats, encoding).slice(1)
+        return _scan(b"\n" + block, dialect, floats, encoding, quoted=quoted).slice(1)
     names = [*map(str, range(len(dialect.header.names))), EXCESS]
     return pl.scan_csv(
         block,
         has_header=False,
         separator=dialect.separator,
-        quote_char='"' if b'"' in block else None,
+        quote_char='"' if quoted else None,
         schema={key: pl.Float64 if key in floats else pl.String for key in names},
         encoding=encoding,
         truncate_ragged_lines=True,

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from commute.errors import InputError
 from commute.reading.files.finding import File, check_plain, damaged, reading, unpacked
 from commute.reading.text import encoding_of
@@ -80,7 +82,7 @@ def checked(file: File, block: bytes) -> bytes:
         at = block.rfind(b"\n", at, at + limits.LINE_BYTES + 1) + 1
         if not at:
             raise damaged(file) if _NUL_RUN in block else _too_long(file)
-    if b"\0" not in block:
+    if np.frombuffer(block, np.uint8).min(initial=1):  # unlike `in`, this leaves the GIL free
         return block
     if _NUL_RUN in block:
         raise damaged(file)

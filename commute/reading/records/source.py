@@ -7,6 +7,7 @@ from pathlib import Path
 
 from commute.config.model import Records, is_frame
 from commute.errors import Doubt, Gravity, InputError
+from commute.geo.datum import crs_named
 from commute.people.windows import WORK, Window
 from commute.reading.files.finding import FILE_NAME, close_archives, find_files
 from commute.reading.finder import known_headers
@@ -31,6 +32,7 @@ from commute.reading.records.stretches import Stretch, read_stretch
 from commute.reading.records.tally import Tally
 from commute.reading.records.time_checks import settle_clock, zone_in_name
 from commute.reading.records.times import Clock
+from commute.reading.zones.crs import rough_shift
 
 __all__ = ["Batch", "Piece", "Source", "Tally", "open_records"]
 
@@ -102,6 +104,8 @@ def open_records(
         if datum_required:
             raise missing_datum(cells.name if cells else tables[0].name, "records.datum")
         doubts.append(Doubt("assumed_datum"))
+    if records.datum and records.datum.startswith("EPSG") and len(lon):
+        doubts += rough_shift(crs_named(records.datum), lon, lat, "records")
     if is_coarse(lon, lat):
         doubts.append(Doubt("coarse_positions"))
     if unused := unused_columns(inputs, records):

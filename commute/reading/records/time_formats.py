@@ -87,10 +87,10 @@ def to_chrono(time_format: str) -> str:
 
 
 class FixedShape(NamedTuple):
-    """A time's bytes with 0 for a digit, and what each is worth in a number like 20181003000123."""
+    """A time's bytes with 0 for a digit, and each pair's worth in a number like 20181003000123."""
 
     shape: bytes
-    weights: list[int]
+    weights: dict[int, int]
     offset: str
     ahead_s: int
 
@@ -113,10 +113,10 @@ def fixed_shape(time: str, form: str) -> FixedShape | None:
     pattern = "".join([*patterns[:-1], _OFFSET] if parts[-1] == "%#z" else patterns)
     if not (match := re.fullmatch(pattern.encode(), time.encode())):
         return None
-    weights = [0] * match.end()
+    weights = {}
     for group, part in enumerate(fields, start=1):
         width, power = _FIELDS[part]
-        weights[slice(*match.span(group))] = [10 ** (power + k) for k in reversed(range(width))]
+        weights |= {match.end(group) - 2 - k: 10 ** (power + k) for k in range(0, width, 2)}
     shape = re.sub(rb"\d", b"0", match[0])
     if parts[-1] != "%#z":
         return FixedShape(shape, weights, "", 0)

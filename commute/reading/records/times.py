@@ -19,7 +19,7 @@ from commute.reading.records.time_formats import (
     to_chrono,
     usual_format,
 )
-from commute.reading.strings import sum_digits
+from commute.reading.strings import sum_pairs
 from commute.reading.values import distinct, to_numbers, to_text
 from commute.support.arrays import Floats
 from commute.support.compiled import compiled
@@ -108,7 +108,7 @@ class Clock:
                 return self._by_polars(values, form)
             values, at = distinct(values)
             return self._by_polars(values, form)[at]
-        seconds = _of_digits(sum_digits(values, fixed.shape, np.array(fixed.weights)))
+        seconds = _of_digits(sum_pairs(values, fixed.shape, fixed.weights))
         if fixed.offset:  # its digits are part of what the shape allows to vary
             seconds[~values.str.ends_with(fixed.offset).fill_null(False).to_numpy()] = NO_TIME
             seconds -= fixed.ahead_s
@@ -163,25 +163,29 @@ def _filled(seconds: Seconds, text: pl.Series, slowly: Callable[[pl.Series], Sec
 
 
 def _of_digits(numbers: NDArray[Any]) -> Seconds:
-    """Read numbers such as 20181003000123."""
-    seconds = numbers.astype(np.int64)
+    """Read numbers such as 20181003000123. Integers are overwritten."""
+    seconds = numbers.astype(np.int64, copy=False)
     _count_seconds(seconds, _MONTH_DAYS)
     return seconds
 
 
 @compiled
 def _count_seconds(stamps: Seconds, month_days: Seconds) -> None:
+    known, midnight = -1, NO_TIME  # neighbouring rows mostly share their date
     for i in range(len(stamps)):
-        date, clock = divmod(max(stamps[i], 0), 1_000_000)
-        month, day = date // 100 % 100, date % 100
-        minute, second = clock // 100 % 100, clock % 100
-        months = (date // 10_000 - FIRST_YEAR) * 12 + month - 1
-        stamps[i] = NO_TIME
-        if 1 <= month <= 12 and 0 <= months < len(month_days) - 1:
-            days = month_days[months] + day - 1
-            in_month = day >= 1 and days < month_days[months + 1]
-            if in_month and clock <= 240_000 and minute < 60 and second <= 60:
-                stamps[i] = ((days * 24 + clock // 10_000) * 60 + minute) * 60 + second
+        stamp = np.uint64(max(stamps[i], 0))  # unsigned numbers divide faster
+        date, clock = np.int64(stamp // np.uint64(10**6)), np.uint32(stamp % np.uint64(10**6))
+        if date != known:
+            known, midnight = date, NO_TIME
+            month, day = date // 100 % 100, date % 100
+            months = (date // 10_000 - FIRST_YEAR) * 12 + month - 1
+            if 1 <= month <= 12 and 0 <= months < len(month_days) - 1:
+                days = month_days[months] + day - 1
+                midnight = days * DAY_S if day >= 1 and days < month_days[months + 1] else NO_TIME
+        hour, minutes = np.int64(clock // np.uint32(10_000)), np.int64(clock // np.uint32(100))
+        minute, second = minutes - 100 * hour, clock - 100 * minutes
+        valid = midnight != NO_TIME and clock <= 240_000 and minute < 60 and second <= 60
+        stamps[i] = midnight + (hour * 60 + minute) * 60 + second if valid else NO_TIME
 
 
 # The least and the end of a form's numbers, how they become seconds, and whether those are UTC.

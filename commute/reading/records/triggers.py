@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -21,10 +22,11 @@ _MOVING_WORDS = re.compile(
 )
 MOST_TRIGGERS = 100
 _MOST_LISTED = 40
+_COMMON_WORDS = 6
 
 
 def _plain(value: object) -> str:
-    text = unicodedata.normalize("NFKC", str(value)).casefold().strip(' \t\r"')
+    text = unicodedata.normalize("NFKC", str(value)).casefold().strip(" \t\r\"'")
     return re.sub(r"^0+(?=\d+$)", "", text.removesuffix(".0"))
 
 
@@ -48,8 +50,16 @@ def kinds_of(triggers: pl.Series, passive: tuple[str, ...] = ()) -> NDArray[np.u
     >>> [Kind(k).name for k in kinds_of(pl.Series(["Periodic TAU", "TAU", "X2_HO", "phone"]))]
     ['PASSIVE', 'MOVING', 'MOVING', 'ACTIVE']
     """
-    values, rows = distinct(triggers)
-    return np.array([_kind(value, passive) for value in to_text(values)], np.uint8).take(rows)
+    kinds, unseen = np.zeros(len(triggers), np.uint8), np.ones(len(triggers), np.bool_)
+    if triggers.dtype == pl.String:  # a few words fill most rows, and comparing them is quickest
+        for word, _ in Counter(triggers.head(200).drop_nulls()).most_common(_COMMON_WORDS):
+            same = triggers.eq_missing(word).to_numpy()
+            kinds += same * np.uint8(_kind(word, passive))
+            unseen ^= same
+    if unseen.any():
+        values, rows = distinct(triggers.filter(unseen))
+        kinds[unseen] = np.array([_kind(value, passive) for value in to_text(values)])[rows]
+    return kinds
 
 
 def holds_passive(triggers: pl.Series, passive: tuple[str, ...] = ()) -> bool:
