@@ -161,3 +161,39 @@ def test_an_existing_config_is_kept(init):
 def test_a_mistake_in_the_arguments_writes_nothing(init, arguments, cause):
     assert cause in init(None, *arguments, status=2)
     assert not Path("commute.yaml").exists()
+
+
+def test_stays_with_a_duration_and_a_column_that_is_not_used(init, town):
+    frame = town.records.sort_values(["user_id", "timestamp"])
+    moved = (frame[["user_id", "lon"]] != frame[["user_id", "lon"]].shift()).any(axis=1)
+    stays = frame[moved].assign(ptype="x")
+    until = stays.groupby("user_id")["timestamp"].shift(-1).fillna(frame["timestamp"].max())
+    said = init(stays.assign(dwell=(until - stays["timestamp"]).dt.total_seconds() // 60))
+    assert "Not used: ptype Stays: each row is a stay, with a duration in minutes" in said
+    assert homes_after_filling_in() == HOMES
+
+
+def test_a_table_of_homes_and_workplaces(init, town):
+    firsts = town.records.sort_values("timestamp").groupby("user_id")[["lon", "lat"]].first()
+    counted = firsts.value_counts().reset_index().set_axis(["home_lon", "home_lat", "人数"], axis=1)
+    said = init(counted.assign(work_lon=None, work_lat=None), "records.csv", "--timezone", "utc")
+    assert "count = 人数" in said
+    assert homes_after_filling_in() == HOMES
+    assert load_config("commute.yaml").timezone == "UTC"
+
+
+def test_a_partitioned_folder_is_described_whole(init, town):
+    frame = town.records.assign(date=town.records["timestamp"].dt.strftime("%Y%m%d"))
+    frame.to_parquet("dump", partition_cols=["date"])
+    said, days = init(None, "dump"), town.records["timestamp"].dt.date
+    assert f"{len(frame):,} in {days.nunique()} files" in said
+    assert f"{days.min()} to {days.max()}" in said
+
+
+def test_a_cell_table_in_parts_is_found(init, town):
+    records, cells = by_cell(town)
+    Path("cells").mkdir()
+    cells[:2].to_parquet("cells/part-0.parquet")
+    cells[2:].to_parquet("cells/part-1.parquet")
+    assert "which hold 100%" in init(records)
+    assert homes_after_filling_in() == HOMES

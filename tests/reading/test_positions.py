@@ -1,7 +1,9 @@
+import geopandas as gpd
 import numpy as np
 import polars as pl
 import pyproj
 import pytest
+import shapely
 
 from commute.config.model import Records
 from commute.errors import InputError
@@ -72,3 +74,37 @@ def test_coordinates_rounded_to_two_decimals_are_said(bench):
     lon = 120 + np.arange(90) / 100
     assert "two decimals" in bench.read(moved(bench, lon, 30.25)).doubts
     assert "two decimals" not in bench.read(moved(bench, lon, 30.251)).doubts
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("geometry", lambda x, y: f"POINT ({x} {y})"),
+        ("where", lambda x, y: f"SRID=4326;POINT({x} {y})"),
+        ("wkt", lambda x, y: shapely.box(x - 0.01, y - 0.01, x + 0.01, y + 0.01).wkt),
+        ("geom", lambda x, y: shapely.Point(x, y).wkb_hex),
+        ("经纬度", lambda x, y: f"{x},{y}"),
+    ],
+)
+def test_a_position_in_one_column(bench, name, write):
+    column = pl.Series(name, [write(x, y) for _, _, x, y in bench.records])
+    text = bench.text(bench.clean.drop("lon", "lat").with_columns(column))
+    bench.same(text + "a,2018-03-12 08:00:00,POINT EMPTY\n", {"bad_position": 1})
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.geojson", "a.gpkg"])
+def test_records_saved_by_geopandas(bench, name):
+    frame = bench.clean.to_pandas()
+    points = gpd.points_from_xy(frame.pop("lon"), frame.pop("lat"), crs=4326)
+    layer = gpd.GeoDataFrame(frame, geometry=points)
+    (layer.to_parquet if name == "a.parquet" else layer.to_file)(bench.folder / name)
+    assert bench.same(bench.folder / name).doubt_keys == ["no_trigger"]
+
+
+def test_geohashes_stand_for_the_middles_of_their_boxes(bench):
+    """Two well-known examples, which differ in length."""
+    rows = "".join(f"a,2018-03-12 08:00,{code}\n" for code in ("ezs42", "U4PRUYDQQVJ", "ezs4i"))
+    for header, columns in (("geohash7", {}), ("box", {"position": "box"})):
+        found = bench.read(f"user,time,{header}\n{rows}", max_invalid=1, columns=columns)
+        assert [row[2:] for row in found.rows] == [(-5603027, 42604980), (10407440, 57649111)]
+        assert found.tally.dropped == {"bad_position": 1}

@@ -3,6 +3,8 @@ import random
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import scipy.stats
 
@@ -123,3 +125,35 @@ def test_the_quick_way_with_ids_agrees_with_tidying_each():
 def test_ids_that_end_in_zeros_but_lie_far_apart(bench):
     rows = "".join(f"{999000012345000 + 7919 * i}000{ROW}" for i in range(15))
     assert len(bench.read("user,time,lon,lat\n" + rows).users) == 15
+
+
+def gbk(texts):
+    return pa.array([text.encode("gbk") for text in texts]).view(pa.string())
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        gbk(["西湖区"] * 90),
+        gbk(["西湖区"] * 90).dictionary_encode(),
+        pa.array([10**45] * 90, pa.decimal256(50, 0)),
+        pa.array([[("a", 1)]] * 90, pa.map_(pa.string(), pa.int8())),
+        pa.array([bytes(16)] * 90, pa.uuid()),
+        pa.array([b"\xff"] * 90),
+        pa.array([2**62] * 90, pa.timestamp("ms")),
+        pa.array([2**30] * 90, pa.date32()),
+        pa.array([1.5] * 90, pa.float16()),
+        pa.nulls(90),
+    ],
+    ids=lambda column: str(column.type),
+)
+def test_an_unused_parquet_column_may_hold_anything(bench, column):
+    pq.write_table(bench.clean.to_arrow().append_column("note", column), bench.folder / "a.parquet")
+    bench.same(bench.folder / "a.parquet")
+
+
+def test_gbk_triggers_in_parquet(bench):
+    table = pl.concat([bench.clean] * 2).to_arrow()
+    table = table.append_column("trigger", gbk(["被动"] * 90 + ["主动"] * 90))
+    pq.write_table(table, bench.folder / "a.parquet")
+    bench.same(bench.folder / "a.parquet", {"not_passive": 90})

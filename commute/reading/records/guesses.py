@@ -58,8 +58,13 @@ def find_cell_table(paths: Sequence[Path]) -> tuple[Path | None, bool]:
                     nearby += find_files([path])
     files = [file for file in {*records, *nearby} if file.size < _LARGEST_CELL_TABLE_BYTES]
     files.sort(key=lambda file: (not _named_so(file.path), file.size, str(file)))
-    found = next(filter(_is_cell_table, files[:_MOST_CANDIDATES]), None)
-    return (found.path, found in records and len(records) > 1) if found else (None, False)
+    if found := next(filter(_is_cell_table, files[:_MOST_CANDIDATES]), None):
+        return found.path, found in records and len(records) > 1
+    for parts in filter(_named_so, sorted(folder.glob("*/"))):  # a table saved in parts
+        with suppress(InputError):
+            if any(_is_cell_table(file) for file in find_files([parts])[:1]):
+                return parts, any(file.path.is_relative_to(parts) for file in records)
+    return None, False
 
 
 def _named_so(path: Path) -> bool:

@@ -127,3 +127,8 @@ def test_the_output_of_an_earlier_run_is_not_records(bench):
 
 def test_json_is_not_read_as_a_table(bench):
     bench.refused(bench.clean.write_ndjson(), "records.csv", "export it to CSV")
+
+
+def test_a_path_on_a_drive_that_is_not_there(bench, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.exists", lambda path: False)
+    bench.refused(bench.folder / "*.csv", "no such file")

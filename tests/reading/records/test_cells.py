@@ -95,3 +95,21 @@ def test_cells_that_a_spreadsheet_grouped_in_thousands(bench, towers, records, m
 def test_a_cell_table_past_the_limit_is_refused(bench, towers, records, monkeypatch):
     monkeypatch.setattr("commute.support.limits.LOOKUP_ROWS", 2)
     bench.refused(records, "cells.csv", "at most 2 rows", cells=bench.write(towers, "cells.csv"))
+
+
+def test_a_cell_table_in_parts_inside_the_folder_of_records(bench, towers, records):
+    bench.write(records)
+    (bench.folder / "cells").mkdir()
+    for i in range(len(towers)):
+        towers[i].write_parquet(bench.folder / "cells" / f"part-{i}.parquet")
+    bench.same(bench.folder, cells=bench.folder / "cells")
+
+
+@pytest.mark.parametrize("key", ["grid_id", "mesh"])
+def test_squares_of_a_grid_with_their_table(bench, key):
+    squares = bench.clean.select("lon", "lat").unique().with_row_index(key, 7001)
+    text = bench.text(bench.clean.join(squares, on=["lon", "lat"]).drop("lon", "lat"))
+    middles = squares.rename({"lon": "centroid_lon", "lat": "centroid_lat"})
+    shapes = squares.select(key, wkt=pl.format("POINT ({} {})", "lon", "lat"))
+    for table in (middles, shapes):
+        bench.same(text, cells=bench.write(table, "grid.csv"))

@@ -62,3 +62,43 @@ def test_two_candidates_are_not_guessed_between(bench):
 
 def test_one_column_cannot_have_two_roles(bench):
     bench.refused(bench.text(), "two roles", columns={"trigger": "user_id"})
+
+
+def test_a_row_number_is_refused_where_no_other_column_is_known_for_the_user(bench):
+    text = bench.text(bench.clean.rename({"user_id": "who"}).with_row_index("id"))
+    bench.refused(text, '"id" differs on every row', "records.columns.user")
+    bench.same(text, columns={"user": "who"})
+
+
+def test_the_only_column_of_times_needs_no_known_header(bench):
+    bench.same(bench.text(bench.clean.rename({"time": "seen"})))
+
+
+def test_the_columns_that_are_not_used_are_named(bench):
+    frame = bench.clean.with_columns(speed=pl.lit(3), empty=None, 性别=pl.lit("女"))
+    doubts = bench.same(bench.text(frame.with_row_index(""))).doubts
+    assert "not used: speed, 性别." in doubts
+    assert "not used" not in bench.same(bench.text()).doubts
+
+
+def one_file_each(bench, frame, suffix="csv"):
+    for (user,), rows in frame.partition_by("user_id", as_dict=True, include_key=False).items():
+        path = bench.write(rows, f"people/{user}.{suffix}")
+        if suffix == "parquet":
+            rows.write_parquet(path)
+    return bench.folder / "people"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_the_id_in_the_name_of_the_file(bench, suffix):
+    bench.same(one_file_each(bench, bench.clean, suffix))
+
+
+def test_names_of_files_are_ids_only_where_nothing_else_can_be_meant(bench):
+    folder = one_file_each(bench, bench.clean.with_columns(who=pl.lit("x")))
+    with pytest.raises(ValueError, match='records.columns.user, which may be "file name"'):
+        bench.read(folder)
+    bench.same(folder, columns={"user": "file name"})
+    for day in range(3):
+        bench.write(bench.clean.drop("user_id")[30 * day : 30 * day + 30], f"days/{day}.csv")
+    bench.refused(bench.folder / "days", "records.columns.user")

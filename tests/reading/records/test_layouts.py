@@ -3,6 +3,7 @@
 import gzip
 import zipfile
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -138,3 +139,18 @@ def test_a_delivery_gives_the_clean_tables(town, deliver):
     close = {"atol": 0.05} if deliver is gps_fixes_latitude_first else {"check_exact": True}
     pd.testing.assert_frame_equal(study.districts, clean.districts, **close)
     pd.testing.assert_frame_equal(study.od, clean.od, **close)
+
+
+def test_a_swapped_cell_table_is_the_file_that_is_blamed(town):
+    town.config()
+    cells = town.records[["lon", "lat"]].drop_duplicates().reset_index(names="cell")
+    town.records.merge(cells).drop(columns=["lon", "lat"]).to_csv(town.folder / "a.csv")
+    outlines = gpd.read_file(town.folder / "districts.geojson").set_index("name").translate(-70, 0)
+    cells.assign(lon=cells["lat"], lat=cells["lon"] - 70).to_csv(town.folder / "masts.csv")
+    config = {
+        "timezone": "UTC",
+        "records": {"path": town.folder / "a.csv", "cells": town.folder / "masts.csv"},
+        "districts": {"path": outlines.to_frame("geometry")},
+    }
+    with pytest.raises(commute.InputError, match=r"masts\.csv: .* under records\.cells\.columns"):
+        commute.analyse(config)

@@ -1,8 +1,11 @@
 import datetime as dt
 import random
+import re
+from importlib import resources
 from zoneinfo import ZoneInfo
 
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 from commute.reading.records.times import NO_TIME, Clock
@@ -190,3 +193,60 @@ def test_a_date_and_an_hour(bench):
     bench.refused(text, "before 00:24", time_format="%Y%m%d %H%M")
     found = bench.read(text, time_format="%Y%m%d %H")
     assert [row[1] for row in found.rows] == [dt.datetime(2018, 3, 1, h) for h in range(24)]
+
+
+def test_the_rules_of_zones_are_those_of_tzdata():
+    """Polars' own rules put Vancouver an hour off from autumn 2026."""
+    with resources.files("tzdata").joinpath("zoneinfo/America/Vancouver").open("rb") as file:
+        zone = ZoneInfo.from_file(file)
+    stamps = range(1_767_225_600, 1_830_297_600, 86_400 // 5)
+    local = [dt.datetime.fromtimestamp(s, zone).replace(tzinfo=None) for s in stamps]
+    seconds = Clock("America/Vancouver", "UTC").seconds([pl.Series(stamps)])
+    assert seconds.tolist() == [(time - EPOCH).total_seconds() for time in local]
+
+
+def test_a_time_that_its_zone_skips_and_one_that_it_shows_twice():
+    times = pl.Series(["2024-03-31 01:30:00", "2024-10-27 01:30:00"])
+    first = (dt.datetime(2024, 10, 27, 0, 30) - EPOCH).total_seconds()
+    assert Clock("UTC", "Europe/London").seconds([times]).tolist() == [NO_TIME, first]
+
+
+def test_an_offset_that_changes_within_the_column():
+    times = pl.Series(["2024-01-01T12:00:00+00:00", "2024-01-01T13:00:00+01:00", None])
+    assert Clock("UTC", "UTC").seconds([times]).tolist() == [1704110400, 1704110400, NO_TIME]
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M", "%Y年%m月%d日 %H时%M分"])
+def test_times_of_a_fixed_width_agree_with_strptime_also_when_damaged(form):
+    dice, texts, expected = random.Random(3), [], []
+    for i in range(2000):
+        letters = list(f"{EPOCH + dt.timedelta(seconds=dice.randrange(10**9, 2 * 10**9)):{form}}")
+        if i % 2:
+            letters[dice.randrange(len(letters))] = dice.choice("0123456789xé")
+        texts.append("".join(letters))
+        try:
+            time = dt.datetime.strptime(texts[-1], form)
+        except ValueError:
+            time = EPOCH
+        expected.append((time - EPOCH).total_seconds() if 1990 <= time.year < 2100 else NO_TIME)
+    found = Clock("UTC", "UTC", form).seconds([pl.Series(texts)])
+    differ = [text for text, a, b in zip(texts, found, expected, strict=True) if a != b]
+    assert [text for text in differ if not re.search(":60$| 24[:时]00", text)] == []
+
+
+@pytest.mark.parametrize(
+    ("footer", "hours_behind"),
+    [({"org.apache.spark.version": "3.5.1"}, 8), ({"writer.time.zone": "PRC"}, 8), ({}, 0)],
+)
+def test_the_int96_times_of_spark_and_hive_are_utc(bench, footer, hours_behind):
+    frame = bench.clean.with_columns(pl.col("time") - pl.duration(hours=hours_behind))
+    path = bench.folder / "part-0.parquet"
+    table = frame.to_arrow().replace_schema_metadata(footer)
+    pq.write_table(table, path, use_deprecated_int96_timestamps=True)
+    assert bench.same(path).source.naive_times  # so the rhythm of the day is still checked
+    as_written = bench.read(path, timezone="Asia/Shanghai")
+    assert sorted(row[1] for row in as_written.rows) == frame["time"].to_list()
+
+
+def test_zone_names_in_any_letter_case(bench):
+    bench.same(written(bench, lambda time: time - dt.timedelta(hours=8)), timezone="europe/LONDON")
