@@ -15,6 +15,7 @@ from commute.support.arrays import Bools, Floats, Ints
 
 _PADDING = " \t\r\n\"'\xa0\u3000\ufeff"
 _LENGTH = r"^(?:([0-9]+) days?,? )?([0-9]+):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)?$"
+_MOST_DAYS = 3_000_000  # from 1970 to beyond the year 9999
 _ROUNDED_ID = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d+\.0$"
 
 
@@ -65,6 +66,11 @@ def to_text(values: pl.Series) -> pl.Series:
             return values.bin.encode("hex")
     if values.dtype.is_nested() or values.dtype == pl.Object:
         return pl.Series(values.name, [None] * len(values), pl.String)
+    if values.dtype == pl.Duration:
+        return values.dt.to_string()
+    if values.dtype in (pl.Date, pl.Datetime):  # Polars panics at a year that it cannot write
+        writable = values.dt.epoch("d").abs() < _MOST_DAYS
+        values = pl.select(pl.when(writable).then(values)).to_series()
     text = values.cast(pl.String)
     return text if values.dtype.is_numeric() else text.str.strip_chars(_PADDING)
 

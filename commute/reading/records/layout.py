@@ -122,7 +122,7 @@ def find_cell(finder: Finder) -> Keys:
 
 def find_place(finder: Finder, sample: pl.DataFrame, free: Sequence[int], remedy: str = "") -> Keys:
     """Find a longitude and a latitude, or else one column that holds both."""
-    if finder.named("position") or all(finder.find(role) is None for role in ("lon", "lat")):
+    if finder.named("position") or any(finder.find(role) is None for role in ("lon", "lat")):
         shapes = (i for i in free if _mostly(sample[str(i)], SHAPES))
         if found := as_keys(finder.find("position")) or as_keys(next(shapes, None)):
             return found

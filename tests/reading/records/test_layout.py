@@ -96,7 +96,7 @@ def test_the_id_in_the_name_of_the_file(bench, suffix):
 
 def test_names_of_files_are_ids_only_where_nothing_else_can_be_meant(bench):
     folder = one_file_each(bench, bench.clean.with_columns(who=pl.lit("x")))
-    with pytest.raises(ValueError, match='records.columns.user, which may be "file name"'):
+    with pytest.raises(ValueError, match='user, which may be "file name"'):
         bench.read(folder)
     bench.same(folder, columns={"user": "file name"})
     for day in range(3):
