@@ -6,7 +6,6 @@ import codecs
 import datetime as dt
 import difflib
 import re
-import zoneinfo
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -25,6 +24,7 @@ from pydantic import (
 )
 
 from commute.people.windows import DAY_S, PEAK, SLEEP, WORK, Window
+from commute.support.timezones import zone_names
 
 _TAKEN_NAMES = r"districts|areas|city|core|centres|con|prn|aux|nul|com\d|lpt\d"
 
@@ -36,13 +36,11 @@ def nearest(word: str, choices: list[str]) -> str:
 
 
 def _timezone(name: str) -> str:
-    try:
-        zoneinfo.ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        known = sorted(zoneinfo.available_timezones())
-        hint = "" if "beijing" in name.lower() else nearest(name, known)
-        raise ValueError(f'"{name}" is not a time zone such as Asia/Shanghai.{hint}') from None
-    return name
+    known = zone_names()
+    if name.lower() not in known:
+        hint = "" if "beijing" in name.lower() else nearest(name, list(known.values()))
+        raise ValueError(f'"{name}" is not a time zone such as Asia/Shanghai.{hint}')
+    return known[name.lower()]
 
 
 def _datum(value: object) -> str:
@@ -153,6 +151,7 @@ class Columns(Section):
     duration: str | None = None
     lon: str | None = None
     lat: str | None = None
+    position: str | None = None  # in place of lon and lat
     cell: Names = ()
     trigger: str | None = None
 
@@ -161,6 +160,7 @@ class CellColumns(Section):
     cell: Names = ()
     lon: str | None = None
     lat: str | None = None
+    position: str | None = None
 
 
 class Cells(Section):
