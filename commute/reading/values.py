@@ -69,7 +69,7 @@ def to_text(values: pl.Series) -> pl.Series:
     if values.dtype == pl.Duration:
         return values.dt.to_string()
     if values.dtype in (pl.Date, pl.Datetime):  # Polars panics at a year that it cannot write
-        writable = values.dt.epoch("d").abs() < _MOST_DAYS
+        writable = values.cast(pl.Date, strict=False).to_physical().abs() < _MOST_DAYS
         values = pl.select(pl.when(writable).then(values)).to_series()
     text = values.cast(pl.String)
     return text if values.dtype.is_numeric() else text.str.strip_chars(_PADDING)
