@@ -144,7 +144,7 @@ def _conclude(observed: Observed, geography: Geography, config: Config) -> Study
     """Go from the table of people to what may be published."""
     noise, doubts = Noise(config.privacy.min_count), [*observed.doubts, *geography.doubts]
     located = place(counted_people(observed.people), geography, noise)
-    doubts += name_holes(observed, located.districts.zones)
+    doubts += name_holes(located, observed.outages, noise)
     people = describe_commutes(located, geography, config.cost)
     if census := geography.census:
         people["weight"], found = expand(

@@ -33,7 +33,8 @@ class Observed:
     simulated: bool = False
     doubts: list[Doubt] = field(default_factory=list)
     # The middles (`lon`, `lat`) of the squares that were silent from `first_day` to `last_day`
-    # (days since 1970), each with a `weight` that follows its people on the other days.
+    # (days since 1970), each with a `weight` that follows its people on the other days,
+    # and `is_long` if those days are too few to show every job.
     outages: pd.DataFrame | None = None
     # Whether `ids` are pseudonyms already.
     pseudonymous: bool = False

@@ -1,72 +1,113 @@
-"""Find the round trips that no person makes, which show that a position is false."""
+"""Find the jumps that no person makes, which show that a position is false."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from commute.people.windows import DAY_S, HOUR_S
+from commute.people.windows import HOUR_S, Window
 from commute.quality.tracks import MICRODEGREE_M, apart_m, east_scale, person_of
 from commute.reading.records.rows import Tracks
 from commute.support.arrays import Bools, Floats, Ints
 from commute.support.compiled import compiled
 
 JUMP_M = 8_000  # beyond the reach of a rural tower
+NEAR_M = 1_500  # between the towers that serve one place in a town
+NIGHT = Window.parse("01:00-05:00")
 _QUICK_S = 3 * HOUR_S  # there and back, with two periodic updates at the far end
-_FAST_KMH = 25  # as the crow flies, with the stay and the silence before and after it included
+FAST_KMH = 25  # as the crow flies, with the stay and the silence before and after it included
 _SURE_KMH = 200  # no vehicle turns round at this speed
-_NIGHT_S = (1 * HOUR_S, 5 * HOUR_S)
+_STEP_SHARE = 0.3  # of its jumps; a misplaced cell may land near a person's way by chance
+_PERSON, _NEAR, _MIDDLING, _JUMPS = range(4)
+_SLOTS = 1 << 16  # of the table of one person's positions; two seldom share one
+
+
+class Jumps(NamedTuple):
+    """The rows that lie far from the same person's row before.
+
+    An end is suspect if that person reaches it by jumps only, while at the other end their phone
+    steps between towers that lie near together.
+    """
+
+    row: Ints
+    from_suspect: Bools
+    to_suspect: Bools
 
 
 class Returns(NamedTuple):
-    """Impossible round trips. The phone is far away from row `away` to the row before `back`."""
+    """Impossible round trips, each made of the jump numbered `out` and the next one."""
 
-    away: Ints
-    back: Ints
+    out: Ints
     sure: Bools  # it needs no repeat to be believed
 
 
-def _jumps(tracks: Tracks) -> Ints:
-    """Give the rows that lie far from the same person's row before."""
-    jumped = np.zeros(len(tracks.seconds), np.bool_)
-    shrink = east_scale(tracks.lat[tracks.starts[:-1]])
-    _flag_jumps(tracks.starts, tracks.lon, tracks.lat, shrink, JUMP_M / MICRODEGREE_M, jumped)
-    return np.flatnonzero(jumped)
+def find_jumps(tracks: Tracks) -> Jumps:
+    """Find the jumps in one pass over the rows."""
+    rows, suspect = np.empty(len(tracks.lon), np.int64), np.empty((len(tracks.lon), 2), np.bool_)
+    shrink, table = east_scale(tracks.lat[tracks.starts[:-1]]), np.full((_SLOTS, 4), -1, np.int32)
+    near, far = NEAR_M / MICRODEGREE_M, JUMP_M / MICRODEGREE_M
+    n = _list_jumps(tracks.starts, tracks.lon, tracks.lat, shrink, near, far, table, rows, suspect)
+    return Jumps(rows[:n], suspect[:n, 0], suspect[:n, 1])
 
 
-def impossible_returns(tracks: Tracks) -> Returns:
-    """Find where a phone jumps far away and soon jumps back, with no record on either way.
+def impossible_returns(tracks: Tracks, jumps: Jumps) -> Returns:
+    """Find where a phone jumps far away and soon jumps back.
 
-    Periodic updates are an hour apart, so speed alone shows little. Such a trip is also impossible
+    Periodic updates are an hour apart, so speed asuspect shows little. Such a trip is also impossible
     in the dead of night, and when the next one follows straight after it.
     """
-    jumps = _jumps(tracks)
-    away, back = jumps[:-1], jumps[1:]
-    left_s = tracks.seconds[away - 1].astype(np.int64)
+    left, back = jumps.row[:-1] - 1, jumps.row[1:]
+    left_s = tracks.seconds[left].astype(np.int64)
     taken_s = tracks.seconds[back] - left_s
-    [quick] = np.nonzero((taken_s > 0) & (taken_s <= _QUICK_S))
-    quick = quick[person_of(tracks, away[quick]) == person_of(tracks, back[quick])]
-    far_m = apart_m(tracks, away[quick] - 1, away[quick])
-    returned = apart_m(tracks, away[quick] - 1, back[quick]) < far_m / 2
-    quick, far_m = quick[returned], far_m[returned]
+    [out] = np.nonzero((taken_s > 0) & (taken_s <= _QUICK_S))
+    out = out[person_of(tracks, left[out]) == person_of(tracks, back[out])]
+    far_m = apart_m(tracks, left[out], left[out] + 1)
+    returned = apart_m(tracks, left[out], back[out]) < far_m / 2
+    out, far_m = out[returned], far_m[returned]
 
-    kmh = 2 * far_m / taken_s[quick] * 3.6
-    clock_s = (left_s[quick] + taken_s[quick] // 2) % DAY_S
-    impossible = (kmh > _FAST_KMH) | ((_NIGHT_S[0] <= clock_s) & (clock_s < _NIGHT_S[1]))
-    impossible |= np.isin(quick + 1, quick) | np.isin(quick - 1, quick)
-    return Returns(away[quick][impossible], back[quick][impossible], kmh[impossible] > _SURE_KMH)
+    kmh = 2 * far_m / taken_s[out] * 3.6
+    impossible = (kmh > FAST_KMH) | NIGHT.holds(left_s[out] + taken_s[out] // 2)
+    impossible |= np.isin(out + 1, out) | np.isin(out - 1, out)
+    return Returns(out[impossible], kmh[impossible] > _SURE_KMH)
 
 
 @compiled
-def _flag_jumps(
+def _list_jumps(
     starts: Ints,
     lon: NDArray[np.int32],
     lat: NDArray[np.int32],
     shrink: Floats,
+    near: float,
     far: float,
-    jumped: Bools,
-) -> None:
+    table: NDArray[np.int32],
+    rows: Ints,
+    suspect: Bools,
+) -> int:
+    """`table` counts, by the hash of a position, one person's moves to it and from it."""
+
+    def slot(i: int) -> int:
+        return int(((lon[i] << 32) + lat[i]) * 0x2545F4914F6CDD1D >> 36) & (len(table) - 1)
+
+    n = 0
     for person in range(len(starts) - 1):
+        first = n
         for i in range(starts[person] + 1, starts[person + 1]):
             east, north = (lon[i] - lon[i - 1]) * shrink[person], float(lat[i] - lat[i - 1])
-            jumped[i] = east * east + north * north > far * far
+            squared = east * east + north * north
+            if squared == 0:
+                continue
+            move = _NEAR + (squared >= near * near) + (squared > far * far)
+            rows[n] = i
+            n += move == _JUMPS
+            for end in (slot(i - 1), slot(i)):
+                if table[end, _PERSON] != person:
+                    table[end, _PERSON] = person
+                    table[end, _NEAR] = table[end, _MIDDLING] = table[end, _JUMPS] = 0
+                table[end, move] += 1
+        for k in range(first, n):
+            for side in range(2):
+                end, other = slot(rows[k] - 1 + side), slot(rows[k] - side)
+                steps = table[end, _NEAR] + table[end, _MIDDLING]
+                lone = table[end, _NEAR] == 0 and steps <= _STEP_SHARE * table[end, _JUMPS]
+                suspect[k, side] = lone and table[other, _NEAR] > 0
+    return n

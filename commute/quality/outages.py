@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import polars as pl
+import shapely
 from numpy.typing import NDArray
 
 from commute.people.calendar import Calendar
@@ -25,9 +26,10 @@ _SILENT_SHARE = 0.1  # of the usual people; a holiday leaves more than this behi
 _USUAL_QUANTILE = 0.75  # of working days: an outage may take most of them, and a fair takes few
 _USUAL_PEOPLE = 10  # fewer may all be away by chance
 _MISSING_PERSON_DAYS = 30
+_ENOUGH_WORKING_DAYS = 5  # fewer miss the jobs of those who do not go every day
 _MOST_OUTAGES = 32  # the largest; each splits the people into further groups
-_OWN_SHARE = 0.1  # of a person's records: a home or a job is there
-_LOST_SHARE = 0.15  # of a person's records on each day; a job holds about a quarter
+_OWN_SHARE = 0.05  # of a person's records: a home or a part-time job is there
+_LOST_SHARE = 0.05  # of a person's records on each day; others use towers that work
 
 
 class Outage(NamedTuple):
@@ -60,13 +62,20 @@ def find_outages(counts: pl.DataFrame, calendar: Calendar) -> tuple[list[Outage]
         _silent_runs(counts.filter(scale=scale), days, evidence).assign(scale=scale)
         for scale in range(_SCALES)
     )
-    largest = runs.groupby(["first_day", "last_day"])["missing"].sum().nlargest(_MOST_OUTAGES)
-    outages, places = [], [_places(counts.clear(), [], 0, 0)]
-    for first, last in sorted(largest.index):
+    outages, places = [], [_places(counts.clear(), [], 0, 0).assign(is_long=False)]
+    while len(runs) and len(outages) < _MOST_OUTAGES:
+        first, last = runs.groupby(["first_day", "last_day"])["missing"].sum().idxmax()
         own = runs[(runs["first_day"] == first) & (runs["last_day"] == last)]
-        silent = [own["square"][own["scale"] == scale].to_numpy() for scale in range(_SCALES)]
-        outages.append(Outage(first, last, [_with_neighbours(squares) for squares in silent]))
-        places.append(_places(counts.filter(scale=0), silent, first, last))
+        # A square on the rim falls silent on some of the days only.
+        rim = _touch(runs, own) & (runs["first_work"] >= own["first_work"].iloc[0])
+        rim &= runs["last_work"] <= own["last_work"].iloc[0]
+        around = [_with_neighbours(squares) for squares in _by_scale(runs[rim])]
+        outages.append(Outage(first, last, around))
+        left = evidence.sum() - (own["last_work"] - own["first_work"]).iloc[0]
+        is_long = left < min(_ENOUGH_WORKING_DAYS, evidence.sum() / 2)
+        silent = _places(counts.filter(scale=0), _by_scale(own), first, last)
+        places.append(silent.assign(is_long=is_long))
+        runs = runs[~rim]
     return outages, pd.concat(places, ignore_index=True)
 
 
@@ -125,6 +134,7 @@ def _silent_runs(counts: pl.DataFrame, days: Ints, evidence: Bools) -> pd.DataFr
     before = np.append(0, evidence.cumsum())
     missing = usual[row] * (before[end] - before[first])
     runs = {"square": squares[row], "first_day": days[first], "last_day": days[end - 1]}
+    runs |= {"first_work": before[first], "last_work": before[end]}
     return pd.DataFrame(runs).assign(missing=missing)[missing >= _MISSING_PERSON_DAYS]
 
 
@@ -141,6 +151,22 @@ def _places(counts: pl.DataFrame, silent: list[Ints], first: int, last: int) -> 
     )
 
 
+def _by_scale(runs: pd.DataFrame) -> list[Ints]:
+    return [runs["square"][runs["scale"] == scale].to_numpy() for scale in range(_SCALES)]
+
+
+def _touch(runs: pd.DataFrame, others: pd.DataFrame) -> Bools:
+    """Flag the runs whose square overlaps or touches that of one of the others."""
+
+    def boxes(table: pd.DataFrame) -> NDArray[np.object_]:
+        corner = np.array(_column_and_row(table["square"].to_numpy()))
+        size = 1 << table["scale"].to_numpy()
+        return np.asarray(shapely.box(*(corner * size), *((corner + 1) * size)))
+
+    touching = shapely.STRtree(boxes(others)).query(boxes(runs))[0]
+    return np.isin(np.arange(len(runs)), touching)
+
+
 def _lie_in(squares: Ints, by_scale: list[Ints]) -> Bools:
     inside = np.zeros(len(squares), np.bool_)
     for scale, larger in enumerate(by_scale):
@@ -149,7 +175,6 @@ def _lie_in(squares: Ints, by_scale: list[Ints]) -> Bools:
 
 
 def _with_neighbours(squares: Ints) -> Ints:
-    """A square on the rim of an outage is only partly silent."""
     steps = [(east << 32) + north for east, north in product((-1, 0, 1), repeat=2)]
     return np.unique(np.add.outer(squares.astype(np.int64), steps))
 

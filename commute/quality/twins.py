@@ -16,12 +16,13 @@ from commute.reading.records.rows import Tracks
 from commute.support.arrays import Bools, Floats, Ints
 from commute.support.compiled import compiled
 
-PROBES = 600  # they give the share of people with a standard error of 2 points at most
+PROBES = (100, 600)  # the most give the share of people with a standard error of 2 points at most
 _FEWEST_TWINS = 5  # fewer may be couples
 _MOST_STOPS = 12  # of a probe, each at another place
 _TOGETHER = 4  # stops; neighbours in a large city share three by chance
-_APART_SHARE = 0.12  # of the stops together: a couple with two jobs is apart more often
+_APART_SHARE = 0.2  # of the stops together: a couple with two jobs is apart more often
 _STOP_S = (50 * 60, 2 * 3600)  # a periodic update falls into the shorter
+_MARGIN_S = 15 * 60  # two SIMs are heard at different moments
 _SAME_M = 1_500  # two SIMs may use different towers
 _OTHER_PLACE_M = 2_000
 _APART_M = 4_000  # what looks like a stop may be the two ends of an errand
@@ -40,6 +41,7 @@ def choose_probes(tracks: Tracks) -> Probes:
     stops = np.zeros((len(tracks.user), _MOST_STOPS, 4), np.int64)
     limits = (*_STOP_S, int(_SAME_M / MICRODEGREE_M), int(_OTHER_PLACE_M / MICRODEGREE_M))
     _find_stops(*_columns(tracks), limits, stops)
+    stops[stops[:, :, 0] > 0] += (-_MARGIN_S, _MARGIN_S, 0, 0)
     enough = stops[:, _TOGETHER - 1, 0] > 0
     return Probes(tracks.user[enough], _middles(tracks)[enough], stops[enough])
 
@@ -47,7 +49,8 @@ def choose_probes(tracks: Tracks) -> Probes:
 def join_probes(parts: list[Probes]) -> Probes:
     """Keep the probes with most stops, whose twins show even if some stops have no record."""
     user, middle, stops = (np.concatenate(column) for column in zip(*parts, strict=True))
-    best = np.argsort(-np.count_nonzero(stops[:, :, 0], axis=1), kind="stable")[:PROBES]
+    n_stops = np.count_nonzero(stops[:, :, 0], axis=1)
+    best = np.argsort(-n_stops, kind="stable")[: np.clip((n_stops > _TOGETHER).sum(), *PROBES)]
     return Probes(user[best], middle[best], stops[best])
 
 
@@ -146,9 +149,13 @@ def _match(
                 while i < high:
                     half = (i + high) >> 1
                     i, high = (half + 1, high) if seconds[half] < stops[probe, k, 0] else (i, half)
-                if i < end and seconds[i] <= stops[probe, k, 1]:
-                    east = (lon[i] - stops[probe, k, 2]) * shrink[person]
-                    north = float(lat[i] - stops[probe, k, 3])
-                    together += east * east + north * north < same * same
-                    apart += east * east + north * north > far * far
+                closest = np.inf
+                for j in range(i, end):
+                    if seconds[j] > stops[probe, k, 1]:
+                        break
+                    east = (lon[j] - stops[probe, k, 2]) * shrink[person]
+                    north = float(lat[j] - stops[probe, k, 3])
+                    closest = min(closest, east * east + north * north)
+                together += closest < same * same
+                apart += far * far < closest < np.inf
             found[probe] |= together >= least and apart <= apart_share * together
