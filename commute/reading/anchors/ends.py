@@ -18,7 +18,7 @@ from commute.reading.positions import missing_datum, needs_datum
 from commute.reading.rows import as_written, in_degrees, refuse
 from commute.reading.values import hash_text
 from commute.reading.zones.crs import rough_shift
-from commute.reading.zones.matching import TOTAL, loose, match, strictest
+from commute.reading.zones.matching import loose, match, strictest
 from commute.reading.zones.names import some
 from commute.support.arrays import Bools, Floats, Ints
 
@@ -29,8 +29,8 @@ _WITH_WORK = (Status.COMMUTER, Status.NIGHT_SHIFT, Status.INBOUND)
 SEEN = np.array([(status in _WITH_HOME, status in _WITH_WORK) for status in Status])
 NO_PART = -1  # as a status: the row has nothing to do with the study
 _KIND_WORDS = {
-    "home": r"^(h|home|residence|residential|家|住址?|居住[地点]?)$",
-    "work": r"^(w|work|workplace|job|office|公司|单位|工作[地点]?|就业[地点]?)$",
+    "home": r"^\W*(h|home|residence|residential|家|住址?|居住[地点]?)\W*$",
+    "work": r"^\W*(w|work|workplace|job|office|公司|单位|工作[地点]?|就业[地点]?)\W*$",
 }
 _UNICOM = Kinds(home="1", work="2")  # China Unicom's `ptype`, in which 0 is a visit
 _CHECKED_ROWS = 100_000
@@ -149,14 +149,11 @@ def of_zones(columns: Columns, people: Floats, levels: Mapping[str, Zones], name
     level, matches = _level_of(codes, levels, name)
     known = codes.to_frame().join(matches, on="text", how="left", maintain_order="left")
     zone = known["zone"].cast(int).fill_null(-1).to_numpy()
-    is_total = known.select(loose(pl.col("text")).str.contains(f"^({TOTAL})$")).to_numpy()[:, 0]
-    is_total = is_total & (zone < 0)
     home, work = (end.cast(pl.Enum(codes)).to_physical().to_numpy() for end in ends)
     no_work = (codes == "").to_numpy()[work]
     status = np.select(
-        [is_total[home] | is_total[work], zone[home] < 0, no_work, zone[work] < 0],
+        [zone[home] < 0, no_work, zone[work] < 0],
         [
-            NO_PART,
             np.where(zone[work] < 0, NO_PART, STATUSES.index(Status.INBOUND)),
             STATUSES.index(Status.NO_WORKPLACE),
             STATUSES.index(Status.OUTBOUND),
@@ -167,12 +164,13 @@ def of_zones(columns: Columns, people: Floats, levels: Mapping[str, Zones], name
     doubts = [Doubt("zone_middles", Gravity.NOTE, {"level": level})]
     if finer:
         doubts.append(Doubt("finer_levels", Gravity.GRAVE, {"level": level, "finer": some(finer)}))
-    strange = (zone < 0) & ~is_total & (codes != "").to_numpy()
+    strange = (zone < 0) & (codes != "").to_numpy()
     if (beyond := (status != NO_PART) & (strange[home] | strange[work])).any():
         share = round(float(people[beyond].sum() / people[status != NO_PART].sum()), 2)
         values = {"codes": some(codes.filter(strange).to_list()), "share": share}
         doubts.append(Doubt("codes_outside", Gravity.NOTE, values))
-    middles, hashes = _middles(levels[level])[zone], hash_text(codes).astype(np.int64)
+    middles = _middles(levels[level])[zone]
+    hashes = hash_text(known.select(loose(pl.col("text"))).to_series()).astype(np.int64)
     return Ends(middles[home], middles[work], status, [hashes[home], hashes[work]], doubts)
 
 

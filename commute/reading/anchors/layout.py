@@ -135,16 +135,16 @@ def find_layout(finder: Finder, table: pl.DataFrame, given: Given) -> Layout:
     if ours:
         found |= {role: names.index(role) for role in (*TIME_COLUMNS, "count") if role in names}
         found.pop("minutes" if found.get("minutes") == found.get("commute_min") else "", None)
-    elif "count" not in found and given.get("count") != NO_COLUMN:
+    elif not given.get("count"):
         # A bare `id` numbers the rows. Beside a person's id, a count is often one of records.
         personal = "user" in found and plain(names[found["user"]]) != "id"
         found |= _found("count", None if personal else finder.find("count", free()))
-        if not found.keys() & {"count", "weight", "factor"}:
-            numbers = list(_unexplained(finder, table, free()))
-            if form == "zones" and len(numbers) == 1 and not personal:
-                found["count"] = numbers[0]  # such a table has no other use for a number
-            elif numbers:
-                raise _ask(finder, numbers)
+        numbers = list(_unexplained(finder, table.head(_SAMPLE_ROWS), free(), found))
+        sized = found.keys() & {"count", "weight", "factor"}
+        if form == "zones" and len(numbers) == 1 and not (personal or sized):
+            found["count"] = numbers[0]  # such a table has no other use for a number
+        elif numbers and not given.get("weight") and not (personal and sized):
+            raise _ask(finder, numbers)
     unused = finder.unused({*found.values(), *(i for i in free() if not table[:, i].count())})
     return Layout(form, found, [] if ours else unused, ours)
 
@@ -157,20 +157,29 @@ def _holds_statuses(column: pl.Series) -> bool:
     return column.dtype == pl.String and column.unique().str.to_lowercase().is_in(STATUSES).any()
 
 
-def _unexplained(finder: Finder, table: pl.DataFrame, among: list[int]) -> Iterator[int]:
-    for i in among:
-        values = table[:, i].drop_nulls().head(_SAMPLE_ROWS)
-        numbers = to_amounts(values).drop_nulls()
-        is_number = 2 * len(numbers) > len(values) and (numbers != 1).any()
-        if is_number and not _EXPLAINED.fullmatch(plain(finder.header.names[i])):
+def _unexplained(
+    finder: Finder, sample: pl.DataFrame, among: list[int], found: dict[str, int]
+) -> Iterator[int]:
+    """Give the columns that could be the count or the weight which was not found."""
+    sizes = {
+        role: to_amounts(sample[:, found[role]]) for role in ("count", "weight") if role in found
+    }
+    for i in among if len(sizes) < 2 else ():
+        numbers = to_amounts(sample[:, i])
+        fits = 2 * numbers.count() > sample[:, i].count() and (numbers != 1).any()
+        if "count" in sizes:
+            fits = fits and (numbers >= sizes["count"]).all()
+        elif "weight" in sizes:
+            fits = fits and ((numbers <= sizes["weight"]) & (numbers % 1 == 0)).all()
+        if fits and not _EXPLAINED.fullmatch(plain(finder.header.names[i])):
             yield i
 
 
 def _ask(finder: Finder, numbers: list[int]) -> InputError:
     names = finder.unused(set(range(len(finder.header.names))) - set(numbers))
     return InputError(
-        f"{finder.name}: cannot tell whether a row stands for several people, since it has further "
-        f"numbers: {', '.join(names[:20])}. If one of them counts the people observed, set "
-        "anchors.columns.count to it. If one gives all the people whom a row stands for, set "
+        f"{finder.name}: cannot tell how many people a row stands for, since it has further "
+        f"numbers: {', '.join(names[:20])}. Set anchors.columns.count to the column that "
+        "counts the people observed. If one gives all the people whom a row stands for, set "
         f"anchors.columns.weight. If a row is one person, set anchors.columns.count: {NO_COLUMN}."
     )

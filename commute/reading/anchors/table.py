@@ -29,6 +29,7 @@ from commute.reading.files.whole import label, read_table
 from commute.reading.finder import known_headers
 from commute.reading.rows import refuse
 from commute.reading.values import hash_text, to_ids, to_numbers
+from commute.reading.zones.matching import TOTAL, loose
 from commute.support.arrays import Floats, Ints
 
 
@@ -90,7 +91,22 @@ def _open(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
         known_headers(USUAL, given),
         numbers=lambda header: coordinates(finder_of(header, given, name)),
     )
-    return header, table, find_layout(finder_of(header, given, name), table, given)
+    layout = find_layout(finder_of(header, given, name), table, given)
+    return header, _without_totals(table, layout), layout
+
+
+def _without_totals(table: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """Leave out the rows that say "Total" for a zone, and a last row that begins so."""
+    ends = [table[:, i] for role, i in layout.columns.items() if role.endswith("_zone")]
+    for column in ends:
+        if totals := _totals(column.unique()):
+            table = table.filter(~pl.col(column.name).is_in(totals).fill_null(False))
+    return table.head(-1) if len(table) > 1 and _totals(table[:, 0].tail(1)) else table
+
+
+def _totals(values: pl.Series) -> list[str]:
+    words = pl.select(loose(pl.lit(values.cast(pl.String)))).to_series()
+    return values.filter(words.str.contains(f"^({TOTAL})$")).to_list()
 
 
 def _hash_rows(ends: Ends, values: dict[str, Floats]) -> Hashes:

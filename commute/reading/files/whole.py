@@ -32,7 +32,7 @@ def read_table(
     `numbers` makes a large table quick: numbers that are stored as such then stay numbers, and
     so do the columns of text that it picks, if they are tidy.
     """
-    known = {plain(name) for name in known}
+    known = {plain(name) for name in known} - {""}
     parts = [_of_frame(source)] if is_frame(source) else []
     for file in [] if parts else _files(source):
         parts.append(_read(file, known, most_rows, numbers))

@@ -163,6 +163,7 @@ def _residents(sheet: _Sheet, column: Column, name: str) -> Floats:
         unclear = texts.str.contains(EITHER).fill_null(False).to_numpy() & (people < 1000)
         people[unclear | (people != people.round())] = np.nan
     rows = sheet.rows.filter(pl.Series(~_are_totals(sheet, people)))
+    _check_whole(names, rows["row"].to_list(), people, name)
     found: dict[int, float] = {}
     for row, zone in rows.select("row", "zone").iter_rows():
         if not 0 < people[row] <= MOST_RESIDENTS:
@@ -178,6 +179,19 @@ def _residents(sheet: _Sheet, column: Column, name: str) -> Floats:
             "of its own. Add its residents."
         )
     return np.array([found[zone] for zone in sorted(found)]).round()
+
+
+def _check_whole(names: pl.Series, rows: list[int], people: Floats, name: str) -> None:
+    """A name that spans several rows stands in the first, which must then be the rows' total."""
+    named = names.is_not_null().arg_true().to_numpy()
+    for row in rows[:-1]:
+        parts = people[row + 1 : named[np.searchsorted(named, row) + 1]]
+        sums = np.cumsum(parts[parts > 0])
+        if len(sums) and not np.isclose(sums, people[row], rtol=TOTAL_TOLERANCE).any():
+            raise InputError(
+                f'{name}: "{names[row]}" spans several rows, such as years or smaller zones, and '
+                "the first is not their total. Keep one row for it, with all its residents."
+            )
 
 
 def _are_totals(sheet: _Sheet, people: Floats) -> np.typing.NDArray[np.bool_]:

@@ -31,6 +31,18 @@ def test_an_unexplained_number_is_a_question(read, text):
     assert [doubt.values["columns"] for doubt in single.doubts] == [header]
 
 
+def test_a_number_beside_a_count_or_a_weight_is_a_question_if_it_could_be_the_other(read):
+    for header, values in (("count", "3,10.5"), ("weight", "10.5,3")):
+        with pytest.raises(InputError, match="numbers: zz"):
+            read(f"{PAIRS},{header},zz\n1,2,3,4,{values}\n")
+    assert read(f"{PAIRS},count,bus\n1,2,3,4,10,3\n").people["count"].tolist() == [10]
+
+
+def test_a_title_and_a_last_row_of_totals_change_nothing(read):
+    text = f"{PAIRS},count\n1,2,3,4,10\n1,2,3,5,7\n"
+    assert read(f"Commuters,,,,\n,,,,\n{text}合计,,,,17\n").people.equals(read(text).people)
+
+
 def test_other_columns_are_named(read):
     observed = read(f"uid,{PAIRS},age,mode,distance_km,empty\na,1,2,3,4,37,bus,8.5,\n")
     assert [doubt.values["columns"] for doubt in observed.doubts] == ["age, mode, distance_km"]

@@ -162,6 +162,13 @@ PUBLISHED = {
         [A, 5, 4, 1323400, 9, 8, 7],
         [B, 5, 4, 503800, 9, 8, 7],
     ],
+    "parts below each total": [
+        ["区", "性别", "人口"],
+        [A, "合计", 1323400],
+        [None, "男", 700000],
+        [None, "女", 623400],
+        [B, "合计", 503800],
+    ],
     "other places": [["地区", "人口"], ["西湖区", 9], [A, 1323400], ["远山县", 7], [B, 503800]],
     "a city of a like name": [
         ["地区", "人口"],
@@ -232,6 +239,10 @@ def test_a_heading_that_spans_years_is_a_question(published):
         ),
         ([["单位：万人"], ["地区", "人口"], [A, 1323400], [B, 503800]], "units of 10,000"),
         ([["地区", "人口"], ["滨江市", 30], [A, 10], ["远山县", 20]], "is a total"),
+        (
+            [["区", "街道", "人口"], [A, "a", 10], [None, "b", 20], [B, "c", 5]],
+            "spans several rows",
+        ),
     ],
 )
 def test_published_tables_that_leave_a_question(published, rows, message):
