@@ -19,6 +19,7 @@ accuracy: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.accuracy.anchor_sensitivity "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.evaluate_clusters "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.leeds_census "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.file_cases "$(COMMUTE_EVAL_DATA)/../cases"
 	$(BIN)/python -m benchmarks.accuracy.planning "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.road_distances "$(COMMUTE_EVAL_DATA)"
 
