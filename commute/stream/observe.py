@@ -12,6 +12,7 @@ from commute.people.anchors.settle import settle
 from commute.people.calendar import Calendar, working_days
 from commute.people.observed import Observed
 from commute.people.table import keys_of
+from commute.people.trips.estimate import add_times
 from commute.people.windows import date_of, day_number
 from commute.quality.coverage import coverage
 from commute.quality.dates import check_no_long_break, name_days, span_of
@@ -54,16 +55,17 @@ def observe(
         surveyed, days, first_pass.period, timezone, holidays, windows
     )
     outages, silent_places = find_outages(surveyed.people_by_square, calendar)
-    flaws = Flaws(surveyed.default_positions, outages, surveyed.probes)
+    flaws = Flaws(surveyed.default_positions, outages, surveyed.probes, surveyed.network)
 
     reduced = _reduce(first_pass, buckets, calendar, flaws, windows, daily, progress)
     check_ids_last(reduced.counts, pd.concat(reduced.commutes), calendar)
     people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
     if first_pass.source.naive_times:
         check_shifts(people["status"], timezone)
+    people, time_doubts = add_times(people, np.concatenate(reduced.trips), surveyed.network)
     dropped = Counter(spill.tally.dropped) + spill.filtered + reduced.dropped
     work, sleep = windows.work, windows.sleep
-    doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts
+    doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts + time_doubts
     doubts += position_doubts(dropped, reduced.counts.records_by_day.sum())
     doubts += twin_doubts(reduced.has_twin)
     return Observed(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from commute.config.model import Windows
 from commute.people.anchors.daily import daily_anchors
@@ -15,6 +16,8 @@ from commute.people.anchors.find import find_anchors
 from commute.people.anchors.settle import likely_status
 from commute.people.calendar import Calendar
 from commute.people.presence import Presence, find_presence
+from commute.people.trips.evidence import gather_evidence
+from commute.people.trips.network import Network
 from commute.people.windows import day_number
 from commute.quality.counts import Counts, count
 from commute.quality.outages import Outage, by_calendar
@@ -31,6 +34,7 @@ class Flaws(NamedTuple):
     default_positions: Ints
     outages: list[Outage]
     probes: Probes
+    network: Network
 
 
 @dataclass
@@ -44,6 +48,7 @@ class Reduced:
     dropped: Counter[str]
     commutes: list[pd.DataFrame]
     has_twin: Bools  # for each probe
+    trips: list[NDArray[np.void]]
 
     def add(self, other: Reduced) -> None:
         self.people += other.people
@@ -53,6 +58,7 @@ class Reduced:
         self.dropped += other.dropped
         self.commutes += other.commutes
         self.has_twin |= other.has_twin
+        self.trips += other.trips
 
 
 def reduce_bucket(
@@ -78,4 +84,5 @@ def reduce_bucket(
         dropped + false,
         [list_commutes(people, tracks)],
         find_twins(tracks, flaws.probes),
+        [gather_evidence(every, people, flaws.network)],
     )

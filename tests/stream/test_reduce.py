@@ -29,7 +29,7 @@ def test_a_commuter_from_outside_is_on_the_peak_map(tmp_path):
     [bucket] = plan_buckets(spill_piece(piece, SpillPlan(tmp_path, 8, 1000, Period(), 1), None))
     calendar = Calendar(MONDAY, working, np.ones((28, 24), bool))
     surveyed = survey([bucket], range(MONDAY, MONDAY + 28))
-    flaws = Flaws(surveyed.default_positions, [], surveyed.probes)
+    flaws = Flaws(surveyed.default_positions, [], surveyed.probes, surveyed.network)
     presence = reduce_bucket(bucket, calendar, flaws, Windows(), daily=False).presence.table()
     peak = presence[presence["frame"] == PEAK_FRAME]
     assert peak["people"].sum() == pytest.approx(1, abs=1e-3)

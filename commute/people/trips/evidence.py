@@ -33,13 +33,15 @@ _LEAST_BLUR = 0.04
 def gather_evidence(
     tracks: Tracks, people: pd.DataFrame, network: Network, rules: Rules = RULES
 ) -> NDArray[np.void]:
-    """Give a row of `EVIDENCE` for each of `people` with both anchors, who are those of `tracks`."""
+    """Give a row of `EVIDENCE` for everybody with both anchors. `people` are those of `tracks`."""
     anchors = np.column_stack([people[name] for name in ANCHOR_COLUMNS]) * MICRODEGREES
     commuters = np.flatnonzero(np.isfinite(anchors).all(axis=1))
     evidence = np.zeros(len(commuters), EVIDENCE)
     evidence["user"] = tracks.user[commuters]
     margin_m = max(rules.margin_m, network.spacing_m / 2)
-    rules = rules._replace(margin_m=margin_m, widest_reach_m=max(rules.widest_reach_m, 4 * margin_m))
+    rules = rules._replace(
+        margin_m=margin_m, widest_reach_m=max(rules.widest_reach_m, 4 * margin_m)
+    )
     for first in range(0, len(commuters), _GROUP):
         group, kept = commuters[first : first + _GROUP], evidence[first : first + _GROUP]
         found = find_trips(tracks, group, anchors[group], network.timer_min, rules)

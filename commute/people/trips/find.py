@@ -68,8 +68,9 @@ def find_trips(
     found = Trips(np.zeros(len(commuters), WAY), np.zeros((len(commuters), MOST_TRIPS), TRIP))
     first, end = tracks.starts[commuters], tracks.starts[commuters + 1]
     longest = (end - first).max(initial=0)
+    kind = np.zeros(len(tracks.seconds), np.uint8) if tracks.kind is None else tracks.kind
     _find(
-        (tracks.seconds, tracks.lon, tracks.lat, tracks.kind),
+        (tracks.seconds, tracks.lon, tracks.lat, kind),
         (first, end, np.ascontiguousarray(anchors)),
         (60 * timer_min, TIMER_SLACK, METRES_A_MICRODEGREE, Kind.STAY_START + 0, Kind.STAY_END + 0),
         rules,

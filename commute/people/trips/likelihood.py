@@ -28,7 +28,9 @@ def moving_min(duration_min: Array, rules: Rules) -> Array:
     return np.asarray(duration_min - np.minimum(still_min, duration_min / 2))
 
 
-def weigh_durations(found: Trips, habits: Habits, min_per_km: float, rules: Rules) -> NDArray[np.float32]:
+def weigh_durations(
+    found: Trips, habits: Habits, min_per_km: float, rules: Rules
+) -> NDArray[np.float32]:
     """Give the log-likelihood of each of `DURATIONS_MIN` for each commuter. The best has 0."""
     chance = np.ones((len(found.ways), len(DURATIONS_MIN)))
     moving = moving_min(DURATIONS_MIN, rules)
@@ -39,7 +41,14 @@ def weigh_durations(found: Trips, habits: Habits, min_per_km: float, rules: Rule
 
 @compiled
 def _weigh(
-    ways: Array, trips: Array, habits: Habits, grid: Array, min_per_m: float, rules: Rules, fit: Array, out: Array
+    ways: Array,
+    trips: Array,
+    habits: Habits,
+    grid: Array,
+    min_per_m: float,
+    rules: Rules,
+    fit: Array,
+    out: Array,
 ) -> None:
     for person in range(len(ways)):
         way, chance = ways[person], out[person]
@@ -67,7 +76,10 @@ def _fit_timed(trip: Any, roots: Array, rules: Rules, fit: Array) -> None:
 
     Cube roots make a gamma law normal. Its best fit is the mean, even if the spread is misjudged.
     """
-    root, sharpness = f4((trip["work_min"] - trip["home_min"]) ** (1 / 3)), f4(3 / rules.daily_share)
+    root, sharpness = (
+        f4((trip["work_min"] - trip["home_min"]) ** (1 / 3)),
+        f4(3 / rules.daily_share),
+    )
     for k in range(len(fit)):
         fit[k] = _bell((root * roots[k] - _ONE) * sharpness)
 
@@ -114,7 +126,10 @@ def _fit_seen(
     head_spread = f4(np.sqrt(unknown2 * before**2 + scatter2 + wobble2 * before * (1 - before)))
     tail_spread = f4(np.sqrt(unknown2 * after**2 + scatter2 + wobble2 * after * (1 - after)))
     head_min, tail_min = trip["first_min"] - trip["home_min"], trip["work_min"] - trip["last_min"]
-    home_half, work_half = way["home_m"] / way["open_m"] / _TWO, way["work_m"] / way["open_m"] / _TWO
+    home_half, work_half = (
+        way["home_m"] / way["open_m"] / _TWO,
+        way["work_m"] / way["open_m"] / _TWO,
+    )
     leaving, arriving = _caused_at_ends(way, trip, min_per_m)
     first_caused = f4(0 if trip["first_beat"] else min_per_m * way["open_m"])
     last_caused = f4(0 if trip["last_beat"] else min_per_m * way["open_m"])

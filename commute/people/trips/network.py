@@ -31,10 +31,10 @@ class Network(NamedTuple):
     spacing_m: float = 0.0  # from a typical record's position to the next possible one
 
 
-def add_to_sample(sample: list[Tracks], tracks: Tracks) -> None:
-    """Add whole people to the sample for `learn_network`, until it has enough records."""
+def add_to_sample(sample: list[Tracks], tracks: Tracks, n_people: int) -> None:
+    """Add up to the first `n_people` to the sample for `learn_network`, while it lacks records."""
     if (wanted := _SAMPLE_RECORDS - sum(len(part.seconds) for part in sample)) > 0:
-        sample.append(tracks.head(int(np.searchsorted(tracks.starts, wanted))))
+        sample.append(tracks.head(min(n_people, int(np.searchsorted(tracks.starts, wanted)))))
 
 
 def learn_network(sample: list[Tracks], rules: Rules = RULES) -> Network:
@@ -43,7 +43,8 @@ def learn_network(sample: list[Tracks], rules: Rules = RULES) -> Network:
         return Network()
     sizes = np.concatenate([np.diff(part.starts) for part in sample])
     seconds, lon, lat = (
-        np.concatenate([getattr(part, name) for part in sample]) for name in ("seconds", "lon", "lat")
+        np.concatenate([getattr(part, name) for part in sample])
+        for name in ("seconds", "lon", "lat")
     )
     # This clock rises throughout, and leaps by whole days from one person to the next.
     clock_s = np.repeat(np.arange(len(sizes)) * DAY_S * 100_000, sizes) + seconds
@@ -89,7 +90,7 @@ def _timer(gap_min: Floats) -> float:
 
 
 def _spells(clock_s: Ints) -> tuple[Ints, Ints]:
-    """Start a spell at the first record of each hour. Give that row, and the first after its end."""
+    """Start a spell at the first record of each hour. Give that row, and the first after it."""
     first = np.flatnonzero(np.diff(clock_s // HOUR_S, prepend=-1))
     after = np.minimum(np.searchsorted(clock_s, clock_s[first] + _SPELL_S), len(clock_s) - 1)
     length_s = clock_s[after] - clock_s[first]
