@@ -8,71 +8,49 @@ import numpy as np
 
 from commute.people.anchors.places import ELSEWHERE
 from commute.people.anchors.rules import Rules
-from commute.people.anchors.timetable import SLEEPING, Part
+from commute.people.anchors.timetable import FREE, SLEEPING, Part
 from commute.people.anchors.visits import Attendance
 from commute.support.arrays import Bools, Floats, Ints
 
 
-def choose_home(
-    hours: Floats, between_h: Floats, days_off: Ints, held_h: Floats, rules: Rules
-) -> Ints:
-    """Among the places that may be home, take the one with most hours off work.
+def choose_home(hours: Floats, rules: Rules) -> Ints:
+    """Take the place with most hours off work.
 
-    For a phone that is off at night, working hours count a little against a place, and whole
-    `days_off` there count for it. A place that is slept in and holds the daytime of working days
-    and rest days alike is home outright, however long the night shifts.
+    Sleep counts for less than waking hours, since a night shift fills the window. Working hours
+    count a little against a place, for a phone that is off at night. A place that is slept in and
+    holds the daytime of working days and rest days alike is home, however long the night shifts.
     """
     sleep = hours[SLEEPING].sum(axis=0)
-    rest_h = hours[Part.REST_DAY] * (1 + _share(days_off))
-    score = between_h + rest_h + rules.sleep_weight * sleep - rules.work_weight * hours[Part.WORK]
+    score = hours[FREE].sum(axis=0) + rules.sleep_weight * sleep
+    score -= rules.work_weight * hours[Part.WORK]
     by_day = np.minimum(_share(hours[Part.WORK]), _share(hours[Part.REST_DAY])) > 1 / 2
     score[by_day & (_share(sleep) >= rules.home_sleep_share)] = np.inf
-    allowed = _may_be_home(hours, between_h, held_h, rules)
+    # A weekend house is neither the mode of the sleep window nor used on working days.
+    mode = (sleep == sleep.max(axis=1, keepdims=True)) & hours.any(axis=0)
+    allowed = mode | (hours[Part.WORK] + hours[Part.BETWEEN] > 0)
     return np.asarray(np.where(allowed, score, -np.inf).argmax(axis=1))
 
 
-def _may_be_home(hours: Floats, between_h: Floats, held_h: Floats, rules: Rules) -> Bools:
-    """Flag the mode of the sleep window, and any place that looks like a night worker's home.
-
-    That holds their working days, which a weekend house does not. It also holds their nights off,
-    or most of their mornings and evenings.
-    """
-    sleep = hours[SLEEPING].sum(axis=0)
-    mode = (sleep == sleep.max(axis=1, keepdims=True)) & hours.any(axis=0)
-    short = held_h[Part.REST_NIGHT] < rules.home_sleep_share * held_h[SLEEPING].sum(axis=0)
-    short |= held_h[Part.REST_DAY] == 0
-    share = np.where(short, rules.home_between_short_share, rules.home_between_share)
-    lived_in = _share(sleep) >= rules.home_sleep_share
-    lived_in |= between_h > (share * held_h[Part.BETWEEN])[:, None]
-    awake_in = _share(hours[Part.WORK] + hours[Part.BETWEEN]) >= rules.home_waking_share
-    return np.asarray(mode | (lived_in & awake_in))
-
-
-def choose_day_job(hours: Floats, by_day: Attendance, home: Ints, rules: Rules) -> Ints:
-    """Take the best attended place away from home that is not a second home."""
-    sleep = hours[SLEEPING].sum(axis=0)
-    slept_in = sleep > rules.second_home_share * hours.sum(axis=0)
-    off_work_share = np.minimum(_share(sleep), _share(hours[Part.BETWEEN]))
-    for_work = _share(hours[Part.WORK]) >= rules.work_contrast * off_work_share
-    return best_attended(by_day, hours[Part.WORK], _away(hours, home) & ~slept_in & for_work)
-
-
-def choose_night_job(hours: Floats, by_night: Attendance, home: Ints, rules: Rules) -> Ints:
-    """Take the place away from home that holds the working nights, and is hardly used by day."""
-    nights = hours[Part.NIGHT]
-    by_day = hours[Part.WORK] + hours[Part.REST_DAY] / 2  # a rest day is two windows long
-    lived_in = by_day > rules.second_home_share * hours.sum(axis=0)
-    return best_attended(by_night, nights, _away(hours, home) & _by_night(hours, rules) & ~lived_in)
-
-
-def choose_evening_job(
-    hours: Floats, between_h: Floats, held_h: Floats, home: Ints, rules: Rules
+def choose_job(
+    hours: Floats, by_day: Attendance, routine_h: Floats, home: Ints, rules: Rules
 ) -> Ints:
-    """Take the place away from home that holds the evening of nearly every working day."""
-    long = between_h > rules.evening_share * held_h[Part.BETWEEN][:, None]
-    slept_in = _by_night(hours, rules) & (hours[Part.NIGHT] > rules.second_home_share * between_h)
-    allowed = _away(hours, home) & long & ~slept_in
-    return np.where(allowed.any(axis=1), (between_h * allowed).argmax(axis=1), ELSEWHERE)
+    """Take the best attended place by day, or else the one with the firmest routine at any hour.
+
+    A place that holds the hours off work too is a second home, or one of home's towers.
+    """
+    away = np.arange(hours.shape[2]) != home[:, None]
+    off_work_share = np.minimum(_share(hours[SLEEPING].sum(axis=0)), _share(hours[Part.BETWEEN]))
+    for_work = _share(hours[Part.WORK]) >= rules.work_contrast * off_work_share
+    day_job = best_attended(by_day, hours[Part.WORK], away & for_work)
+    routine_h = routine_h * away
+    shift = np.where(routine_h.max(axis=1) >= rules.routine_h, routine_h.argmax(axis=1), ELSEWHERE)
+    return np.where(day_job != ELSEWHERE, day_job, shift)
+
+
+def by_night(hours: Floats, job: Ints) -> Bools:
+    """Flag the people whose job has most of its hours in the sleep window."""
+    there = hours[:, np.arange(len(job)), job]
+    return np.asarray((job != ELSEWHERE) & (there[SLEEPING].sum(axis=0) > there.sum(axis=0) / 2))
 
 
 def best_attended(attendance: Attendance, window_h: Floats, allowed: Bools | bool = True) -> Ints:
@@ -82,15 +60,6 @@ def best_attended(attendance: Attendance, window_h: Floats, allowed: Bools | boo
     return np.where(most[:, 0] > 0, np.where(days == most, window_h, -1).argmax(axis=1), ELSEWHERE)
 
 
-def _by_night(hours: Floats, rules: Rules) -> Bools:
-    nights = hours[Part.NIGHT]
-    return np.asarray(nights >= rules.night_shift_share * nights.max(axis=1, keepdims=True))
-
-
-def _away(hours: Floats, home: Ints) -> Bools:
-    return np.asarray(np.arange(hours.shape[2]) != home[:, None])
-
-
-def _share(hours: Floats | Ints) -> Floats:
+def _share(hours: Floats) -> Floats:
     total = hours.sum(axis=1, keepdims=True)
     return np.asarray(hours / np.where(total, total, 1))

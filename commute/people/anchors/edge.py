@@ -11,10 +11,14 @@ import pandas as pd
 
 from commute.people.anchors.levels import Levels
 from commute.people.anchors.rules import Rules
+from commute.people.anchors.sites import METRES_PER_MICRODEGREE
 from commute.people.anchors.statuses import has
 from commute.people.anchors.timetable import FREE, SLEEPING, Part
 from commute.people.table import Status
+from commute.reading.records.rows import MICRODEGREES
 from commute.support.arrays import Bools, Floats
+
+_ROWS = 1 << 20  # more than a grid has
 
 
 class Crossing(NamedTuple):
@@ -35,6 +39,30 @@ def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Bools:
     home_h = people["home_between_h"] + sum(people[part.column("seen")] for part in SLEEPING)
     enough = home_h >= rules.own_home_share * people[Part.WORK.column("seen")]
     return np.asarray(has(people, Status.COMMUTER) & enough)
+
+
+def near_an_edge(people: pd.DataFrame, crosses: Bools, present: Bools, rules: Rules) -> Bools:
+    """Flag everybody if many clearly cross an edge, and otherwise those with many such neighbours.
+
+    A district that is missing from the records makes an edge for the districts around it alone.
+    Neighbours have their main place in the same square of a grid, or in one of the eight around it.
+    Their share is set against a low share elsewhere, which quiet phones may explain.
+    """
+    if crosses.sum() >= rules.edge_share * present.sum():
+        return np.ones(len(people), np.bool_)
+    lon, lat = (people[f"home_{axis}"].to_numpy() for axis in ("lon", "lat"))
+    size = rules.edge_square_m / METRES_PER_MICRODEGREE / MICRODEGREES
+    row = np.floor(lat / size)
+    square, squares = pd.factorize(np.floor(lon / size) * _ROWS + row)
+    counts = np.array([np.bincount(square, flags) for flags in (crosses, present)])
+    counts = np.pad(counts, ((0, 0), (0, 1)))  # for -1, a square that holds nobody
+    steps = (east * _ROWS + north for east in (-1, 0, 1) for north in (-1, 0, 1))
+    index = pd.Index(squares)
+    crossing, everybody = np.sum([counts[:, index.get_indexer(index + s)] for s in steps], axis=0)
+    share = (crossing / (everybody + rules.edge_people))[square]
+    return np.asarray(
+        share >= np.quantile(share[present], rules.low_quantile) + rules.edge_share / 2
+    )
 
 
 class Evidence:
@@ -62,28 +90,27 @@ class Evidence:
         self._nights_only = returns & (self._night >= rules.absent_level)
         self._nights_only &= self._work < rules.absent_level * self._night
 
-        slept_here = self._sleep > rules.nightless_level
-        self._quiet_commuter = seen_at_both_ends(people, rules) & ~slept_here
+        self._commuter = commuter
+        self._quiet_commuter = seen_at_both_ends(people, rules) & ~(self._sleep > 0)
         self._floor = self._faintest_home(usual)
         self._faint = (self._home < self._floor) & ~self._quiet_commuter & ~self._device
 
     def clear(self) -> Crossing:
         """Flag those whom no habit of a phone explains."""
-        nightless = self._sleep < self._rules.nightless_level * np.fmax(self._work, self._free)
-        passing = self._faint & nightless & ~self._day_job
-        return Crossing(self._in_by_day(), self._in_by_night(), self._out(), passing)
+        nobody = np.zeros_like(self._faint)
+        return Crossing(self._in_by_day(), self._in_by_night(), self._out(), nobody)
 
     def probable(self) -> Crossing:
         """Flag also those who look much the same, but whom an unusual phone would explain."""
         clear, low = self.clear(), self._rules.away_level
         by_day = self._faint & self._day_job & ~(self._sleep >= low * self._work)
         by_night = self._nights_only & (self._free < self._floor) & ~self._device
-        out = self._no_job & ~self._device & ~self._faint & (self._work < low * self._off_work)
+        out = ~self._device & ~self._faint & (self._work < low * self._off_work)
         return Crossing(
             clear.in_by_day | by_day,
             clear.in_by_night | by_night,
-            clear.out | out,
-            clear.passing | (self._faint & self._no_job),
+            clear.out | (out & (self._no_job | self._commuter)),
+            self._faint & self._no_job,
         )
 
     def _in_by_day(self) -> Bools:
@@ -112,7 +139,7 @@ class Evidence:
         """Give the level below which a home is not one, as the phones of this data set go."""
         real = self._home >= self._rules.away_level * self._work
         known = self._home[real & (usual is not None and usual)]
-        faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
+        faint = np.quantile(known, self._rules.low_quantile) if len(known) else 1
         return float(self._rules.faint_share * faint)
 
     def _misses(self, level: Floats, *parts: Part) -> Bools:

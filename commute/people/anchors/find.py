@@ -9,8 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from commute.people.anchors import choose, residence
+from commute.people.anchors.devices import find_still
 from commute.people.anchors.places import ELSEWHERE, pool_sites
 from commute.people.anchors.positions import position
+from commute.people.anchors.routine import routine_hours
 from commute.people.anchors.rules import RULES, Rules
 from commute.people.anchors.samples import take_samples
 from commute.people.anchors.sites import find_sites
@@ -19,7 +21,6 @@ from commute.people.anchors.timetable import Part, Timetable
 from commute.people.anchors.visits import (
     Visits,
     attendance,
-    count_days_off,
     count_nights,
     hours_by_part,
     hours_held,
@@ -48,7 +49,8 @@ def find_anchors(
       in the work window for each day attended, or 0 for someone who does not come back.
     - `home_between_h`: the hours at home between the windows.
     - `returns`: seen over a span of enough dates for a resident.
-    - `still`: never seen away from home.
+    - `still`: reports steadily, and never from anywhere but home.
+    - `probable_device`: much the same, and for long enough to tell.
     """
     if len(tracks.user) == 0:
         return _one_record().iloc[:0]
@@ -74,40 +76,34 @@ def _describe(
     visits = Visits(samples.starts, place.take(sites.of_sample), samples.weight_s, day, part)
     seen_h, hours = hours_by_part(visits, rules)
     held_h, nights = hours_held(visits, timetable), count_nights(visits, sites)
-    work_h, between_h = hours_stayed(visits, samples, timetable, rules)
-    between_h = np.maximum(between_h, hours[Part.BETWEEN])
-    by_day = attendance(visits, Part.WORK, timetable, rules)
-    by_night = attendance(visits, Part.NIGHT, timetable, rules)
-    days_off = count_days_off(visits, timetable, rules)
+    by_day = attendance(visits, timetable, rules)
+    routine_h = routine_hours(visits, samples, timetable, rules)
 
-    home = choose.choose_home(hours, between_h, days_off, held_h, rules)
-    day_job = choose.choose_day_job(hours, by_day, home, rules)
-    night_job = choose.choose_night_job(hours, by_night, home, rules)
-    evening_job = choose.choose_evening_job(hours, between_h, held_h, home, rules)
-    jobs = [day_job, night_job, evening_job]
-    job = np.select([job != ELSEWHERE for job in jobs], jobs, ELSEWHERE)
+    home = choose.choose_home(hours, rules)
+    job = choose.choose_job(hours, by_day, routine_h, home, rules)
     day_place = choose.best_attended(by_day, hours[Part.WORK])
     at_home = position(sites, place, home, rules, nights)
     at_work = position(sites, place, job, rules)
     at_day = position(sites, place, day_place, rules)
 
     dates = residence.count_dates(samples, calendar)
-    enough_days = residence.resident_days(calendar.n_dates, rules)
-    still = residence.never_moves(sites, nights, at_home.n_sites, rules)
+    still = find_still(samples, sites, nights, at_home.core, calendar, rules)
+    for_weeks = dates.seen >= rules.device_days
     status = first_that_holds(
         (Status.TOO_LITTLE_DATA, seen_h.sum(axis=0) < rules.min_seen_h),
-        (Status.VISITOR, dates.span < residence.resident_span(calendar.n_dates, rules)),
-        (Status.TOO_LITTLE_DATA, dates.seen < enough_days),
-        (Status.COMMUTER, day_job != ELSEWHERE),
-        (Status.NIGHT_SHIFT, night_job != ELSEWHERE),
-        (Status.COMMUTER, evening_job != ELSEWHERE),
-        (Status.STATIONARY_DEVICE, still & residence.reports_steadily(dates, rules)),
+        (Status.VISITOR, residence.only_visits(dates, calendar.n_dates, rules)),
+        (Status.TOO_LITTLE_DATA, residence.seldom_seen(dates, calendar.n_dates, rules)),
+        (Status.NIGHT_SHIFT, choose.by_night(hours, job)),
+        (Status.COMMUTER, job != ELSEWHERE),
+        (Status.STATIONARY_DEVICE, still.clear & for_weeks),
         (Status.NO_WORKPLACE, True),
     )
     person = np.arange(len(home))
-    stay_h = work_h[person, day_place] / np.maximum(by_day.days[person, day_place], 1)
-    stay_h += 2 * rules.sample_reach_min / 60  # before the first sample and after the last
-    returns = dates.span >= enough_days
+    stay_h = hours_stayed(visits, samples, day_place) / np.maximum(
+        by_day.days[person, day_place], 1
+    )
+    stay_h += 1  # before the first sample and after the last
+    returns = dates.span >= residence.resident_days(calendar.n_dates, calendar.n_dates, rules)
     # A single week gives a part-timer no later one in which to return.
     comes_back = returns | ((dates.span > 1) & (calendar.n_dates <= rules.resident_days))
     return {
@@ -121,7 +117,8 @@ def _describe(
         "day_stay_h": np.where((day_place != ELSEWHERE) & comes_back, stay_h, 0).astype(np.float32),
         "home_between_h": hours[Part.BETWEEN, person, home].astype(np.float32),
         "returns": returns,
-        "still": still,
+        "still": still.clear,
+        "probable_device": still.probable & for_weeks,
         **{part.column("seen"): seen_h[part].astype(np.float32) for part in Part},
         **{part.column("held"): held_h[part].astype(np.float32) for part in Part},
     }

@@ -15,18 +15,13 @@ Places = NDArray[np.int8]
 
 ELSEWHERE = -1
 
-# The columns of the table of one person's places, as it grows. _AROUND is the time near each.
-_X, _Y, _WEIGHT, _AROUND, _LINKS = range(5)
+# The columns of the table of one person's places, as it grows.
+_X, _Y, _LINKS = range(3)
 # The columns of the table of links, and the end of a chain of them.
 _TO, _NEXT, _END = 0, 1, -1
 # The pairs of parts of the week that a home and a workplace may split between them.
 _CONTRASTS = np.array(
-    [
-        (Part.WORK, Part.NIGHT),
-        (Part.WORK, Part.REST_NIGHT),
-        (Part.WORK, Part.BETWEEN),
-        (Part.NIGHT, Part.BETWEEN),
-    ],
+    [*((Part.WORK, part) for part in Part if part != Part.WORK), (Part.NIGHT, Part.BETWEEN)],
     np.int64,
 )
 
@@ -36,8 +31,8 @@ def pool_sites(samples: Samples, part: NDArray[np.uint8], sites: Sites, rules: R
 
     A site's links are the samples just before and after its own. Sites are taken busiest first,
     and each joins the earlier place that its links lead to, or else founds one. But it never joins
-    a place with which it splits the working day cleanly: they are a home and a workplace, however
-    near, and with few records a day their links are the commute itself.
+    a place with which it splits the working day cleanly: they are a home and a workplace, and
+    their links are the commute itself.
     """
     n_links, newest = np.zeros(len(sites.person), np.int64), np.full(len(sites.person), _END)
     links = np.empty((len(sites.of_sample), 2), np.int32)
@@ -48,15 +43,14 @@ def pool_sites(samples: Samples, part: NDArray[np.uint8], sites: Sites, rules: R
     site_s = np.bincount(cell, samples.weight_s, len(sites.person) * len(Part))
     site_h = site_s.reshape(-1, len(Part)) / HOUR_S
     place_h = np.zeros((int(rules.max_places), len(Part)))
-    split = (float(rules.split_odds), float(rules.split_chi2), float(rules.split_phi2))
+    split = (float(rules.split_odds), float(rules.split_chi2))
 
     place = np.full(len(sites.person), ELSEWHERE, np.int8)
-    table = np.zeros((int(rules.max_places), 5))
-    reach = (float(rules.near_m), float(rules.far_m))
-    shares = (float(rules.near_share), float(rules.far_share), float(rules.doubtful_links))
+    table = np.zeros((int(rules.max_places), 3))
+    reach = (float(rules.same_m), float(rules.near_m), float(rules.far_m))
     _pool(
-        sites.starts, sites.x_m, sites.y_m, sites.weight_s, site_h, n_links, newest, links,
-        reach, shares, split, _CONTRASTS, table, place_h, place,
+        sites.starts, sites.x_m, sites.y_m, site_h, n_links, newest, links,
+        reach, float(rules.far_share), split, _CONTRASTS, table, place_h, place,
     )  # fmt: skip
     return place
 
@@ -87,24 +81,20 @@ def _pool(
     starts: Ints,
     x: Floats,
     y: Floats,
-    weight_s: Ints,
     site_h: Floats,
     n_links: Ints,
     newest: Ints,
     links: NDArray[np.int32],
-    reach: tuple[float, float],
-    shares: tuple[float, float, float],
-    split: tuple[float, float, float],
+    reach: tuple[float, float, float],
+    far_share: float,
+    split: tuple[float, float],
     pairs: Ints,
     table: Floats,
     place_h: Floats,
     place: Places,
 ) -> None:
-    """A near site joins unless its links tell against it, and a far one only if they tell for it.
-
-    Were all the sites around one place, links would lead to each by its share of their time.
-    """
-    (near_m, far_m), (near_share, far_share, doubtful) = reach, shares
+    """A near site joins with no links, since a phone may keep one tower for a whole stay."""
+    same_m, near_m, far_m = reach
     for person in range(len(starts) - 1):
         n_places, end = 0, starts[person + 1]
         for site in range(starts[person], end):
@@ -117,25 +107,18 @@ def _pool(
             for q in range(n_places):
                 square_m2 = (x[site] - table[q, _X]) ** 2 + (y[site] - table[q, _Y]) ** 2
                 found, table[q, _LINKS] = table[q, _LINKS], 0
-                if square_m2 <= near_m**2:
-                    by_chance = n_links[site] * min(1.0, table[q, _WEIGHT] / table[q, _AROUND])
-                    joins = found + doubtful >= near_share * by_chance
-                else:
-                    joins = (square_m2 <= far_m**2) & (found - doubtful > far_share * n_links[site])
-                if joins and found > most and not _splits(site_h, site, place_h, q, pairs, split):
+                bounces = found - 1 > far_share * n_links[site]  # one link may be luck
+                if found <= most or square_m2 > (far_m if bounces else near_m) ** 2:
+                    continue
+                if square_m2 <= same_m**2 or not _splits(site_h, site, place_h, q, pairs, split):
                     p, most = q, found
             if p == ELSEWHERE and n_places < len(table):
                 p, n_places = n_places, n_places + 1
                 table[p, _X], table[p, _Y] = x[site], y[site]
-                table[p, _WEIGHT] = table[p, _AROUND] = 0
                 for part in range(place_h.shape[1]):
                     place_h[p, part] = 0
-                for other in range(site, end):
-                    near = (x[other] - x[site]) ** 2 + (y[other] - y[site]) ** 2 <= near_m**2
-                    table[p, _AROUND] += weight_s[other] * near
             if p != ELSEWHERE:
                 place[site] = p
-                table[p, _WEIGHT] += weight_s[site]
                 for part in range(place_h.shape[1]):
                     place_h[p, part] += site_h[site, part]
 
@@ -147,16 +130,19 @@ def _splits(
     place_h: Floats,
     place: int,
     pairs: Ints,
-    split: tuple[float, float, float],
+    split: tuple[float, float],
 ) -> bool:
-    """Tell whether the site has one part of the day and the place another, in a 2 x 2 table."""
-    odds, least_chi2, least_phi2 = split
+    """Tell whether the site has one part of the day and the place another, in a 2 x 2 table.
+
+    A split with no exception counts, in however few hours.
+    """
+    odds, least_chi2 = split
     for pair in range(len(pairs)):
         one, other = pairs[pair, 0], pairs[pair, 1]
         a, b = site_h[site, one], site_h[site, other]
         c, d = place_h[place, one], place_h[place, other]
         if max(a * d, b * c) > odds * min(a * d, b * c):
             phi2 = (a * d - b * c) ** 2 / ((a + b) * (c + d) * (a + c) * (b + d))
-            if phi2 >= least_phi2 or (a + b + c + d) * phi2 >= least_chi2:
+            if (a + b + c + d) * phi2 >= least_chi2 or min(a + d, b + c) == 0:
                 return True
     return False

@@ -12,11 +12,11 @@ from commute.reading.records.rows import MICRODEGREES
 
 
 class Position(NamedTuple):
-    """For each person: degrees, NaN with no place, and the number of sites behind them."""
+    """Degrees for each person, NaN with no place, and the sites behind them all."""
 
     lon: NDArray[np.float64]
     lat: NDArray[np.float64]
-    n_sites: NDArray[np.int64]
+    core: NDArray[np.int64]
 
 
 def position(
@@ -45,7 +45,7 @@ def position(
         in_core |= nights[members] - 1 > rules.night_site_share * nights[busiest]
 
     core, person = members[in_core], person[in_core]
-    weight = sites.weight_s[core] ** float(rules.weight_power)
+    weight = sites.weight_s[core]
     total = np.bincount(person, weight, len(chosen))
     lon, lat = (
         np.rint(
@@ -53,5 +53,4 @@ def position(
         )
         for axis in (sites.lon, sites.lat)
     )
-    n_sites = np.bincount(person, minlength=len(chosen))
-    return Position(lon / MICRODEGREES, lat / MICRODEGREES, n_sites)
+    return Position(lon / MICRODEGREES, lat / MICRODEGREES, core)

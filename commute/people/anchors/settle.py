@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from commute.errors import Doubt
-from commute.people.anchors.edge import Crossing, Evidence, seen_at_both_ends
+from commute.people.anchors.edge import Crossing, Evidence, near_an_edge, seen_at_both_ends
 from commute.people.anchors.residence import resident_span
 from commute.people.anchors.rules import RULES, Rules
 from commute.people.anchors.statuses import as_statuses, first_that_holds, has
@@ -21,19 +21,22 @@ def settle(
     One person's silence may be a quiet phone. But where many clearly cross the edge of the data,
     the data has an edge, and those who look like them are taken to cross it too.
     """
+    people = _with_devices(people, rules)
     evidence = Evidence(people, seen_at_both_ends(people, rules), rules)
     clear, probable = evidence.clear(), evidence.probable()
     present = ~has(people, Status.VISITOR, Status.TOO_LITTLE_DATA) | clear.commutes
-    has_edge = _share(clear.commutes, present) >= rules.edge_share
-    settled = _apply(people, probable if has_edge else clear)
+    at_edge = near_an_edge(people, clear.commutes, present, rules)
+    crossing = Crossing(*np.where(at_edge, probable, clear))
+    settled = _apply(people, crossing)
+    counted = has(settled, *COUNTED)
     still = people["still"].to_numpy() & has(settled, Status.NO_WORKPLACE)
     doubts = _period_doubts(calendar, rules)
     doubts += _resident_doubts(settled, still, calendar.n_dates, rules)
-    if has_edge:
-        crossing = _share(has(settled, Status.INBOUND, Status.OUTBOUND), has(settled, *COUNTED))
-        return settled, [*doubts, _has_edge(crossing)]
-    unclear = _share(probable.commutes & ~clear.commutes, has(settled, *COUNTED))
-    return settled, [*doubts, _unclear(unclear)] if unclear >= rules.unclear_share else doubts
+    if _share(crossing.commutes & at_edge, counted) >= rules.unclear_share:
+        doubts.append(Doubt("has_edge", values={"share": _share(crossing.commutes, counted)}))
+    if (unclear := _share(probable.commutes & ~crossing.commutes, counted)) >= rules.unclear_share:
+        doubts.append(Doubt("unclear_edge", values={"share": unclear}))
+    return settled, doubts
 
 
 def likely_status(people: pd.DataFrame, rules: Rules = RULES) -> pd.Series:
@@ -41,9 +44,17 @@ def likely_status(people: pd.DataFrame, rules: Rules = RULES) -> pd.Series:
 
     It finds only the clear commuters across the edge, among phones that report all day.
     """
-    nobody = np.zeros(len(people), np.bool_)
-    clear = Evidence(people, None, rules).clear()._replace(passing=nobody)
+    clear = Evidence(people, None, rules).clear()
     return pd.Series(_statuses(people, clear), people.index, name="status")
+
+
+def _with_devices(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Where many phones are clearly fixed devices, take the probable ones for devices too."""
+    clear = has(people, Status.STATIONARY_DEVICE)
+    if _share(clear, clear | has(people, *COUNTED)) < rules.device_share:
+        return people
+    probable = people["probable_device"].to_numpy() & has(people, Status.NO_WORKPLACE)
+    return people.assign(status=people["status"].mask(probable, Status.STATIONARY_DEVICE))
 
 
 def _statuses(people: pd.DataFrame, crossing: Crossing) -> pd.Categorical:
@@ -99,11 +110,3 @@ def _resident_doubts(people: pd.DataFrame, still: Bools, n_dates: int, rules: Ru
             Doubt("never_move", values={"share": share, "device_days": rules.device_days})
         )
     return doubts
-
-
-def _has_edge(share: float) -> Doubt:
-    return Doubt("has_edge", values={"share": share})
-
-
-def _unclear(share: float) -> Doubt:
-    return Doubt("unclear_edge", values={"share": share})

@@ -30,7 +30,7 @@ class Visits(NamedTuple):
 
 
 class Attendance(NamedTuple):
-    """By [person, place]: the days attended in one window, and whether that is regular."""
+    """By [person, place]: the days attended, and whether that is regular."""
 
     days: Ints
     regular: NDArray[np.bool_]
@@ -44,20 +44,16 @@ def hours_by_part(visits: Visits, rules: Rules) -> tuple[Floats, Floats]:
     return seconds.sum(axis=2) / HOUR_S, seconds[:, :, :-1] / HOUR_S
 
 
-def hours_stayed(
-    visits: Visits, samples: Samples, timetable: Timetable, rules: Rules
-) -> tuple[Floats, Floats]:
-    """Give the hours in the work window, and between the windows, by [person, place].
+def hours_stayed(visits: Visits, samples: Samples, place: Ints) -> Floats:
+    """Give the hours that each person stayed at one place in the work window.
 
     However seldom a phone reports, one that is seen at a place twice running in a day has stayed
-    there. A stay counts as work only if both ends lie in the window, unlike a drive there and back.
+    there. A stay counts only if both ends lie in the window, unlike a drive there and back.
     """
-    between = (timetable.part[timetable.working].ravel() == Part.BETWEEN).cumsum()
-    minute = timetable.minute(samples.seconds)
-    minutes = np.zeros((2, len(visits.starts) - 1, int(rules.max_places) + 1), np.int64)
+    seconds = np.zeros(len(place), np.int64)
     at_work = visits.part == int(Part.WORK)
-    _add_stays(visits.starts, visits.place, visits.day, minute, at_work, between, minutes)
-    return minutes[0, :, :-1] / 60, minutes[1, :, :-1] / 60
+    _add_stays(visits.starts, visits.place, visits.day, samples.seconds, at_work, place, seconds)
+    return seconds / HOUR_S
 
 
 def hours_held(visits: Visits, timetable: Timetable) -> Floats:
@@ -75,29 +71,16 @@ def count_nights(visits: Visits, sites: Sites) -> Ints:
     return nights
 
 
-def attendance(visits: Visits, window: Part, timetable: Timetable, rules: Rules) -> Attendance:
-    """Count the working days on which a place held the window, in all and in its best span."""
-    working_day = timetable.days_with(window).cumsum(dtype=np.int64)
-    days, most = _days_held(visits, window, working_day, rules.attended_share, rules.shift_h, rules)
-    return Attendance(days, most >= regular_days(int(working_day[-1]), rules))
-
-
-def count_days_off(visits: Visits, timetable: Timetable, rules: Rules) -> Ints:
-    """Count, by [person, place], the rest days that were spent there from morning to night."""
-    every_day = np.arange(len(timetable.working), dtype=np.int64)
-    return _days_held(visits, Part.REST_DAY, every_day, rules.day_off_share, math.inf, rules)[0]
-
-
-def _days_held(
-    visits: Visits, window: Part, day_number: Ints, share: float, shift_h: float, rules: Rules
-) -> tuple[Ints, Ints]:
+def attendance(visits: Visits, timetable: Timetable, rules: Rules) -> Attendance:
+    """Count the working days on which a place held the work window, in all and in its best span."""
+    working_day = timetable.days_with(Part.WORK).cumsum(dtype=np.int64)
     n_places = int(rules.max_places)
     days, most = np.zeros((2, len(visits.starts) - 1, n_places), np.int64)
     table = np.zeros((3, n_places + 1), np.int64)
-    log = np.zeros((n_places, len(day_number)), np.int64)
-    limits = (float(share), float(shift_h * HOUR_S), float(int(rules.span_days)))
-    _attend(*visits, int(window), day_number, limits, table, log, days, most)
-    return days, most
+    log = np.zeros((n_places, len(working_day)), np.int64)
+    limits = (float(rules.attended_share), float(rules.shift_h * HOUR_S), float(rules.span_days))
+    _attend(*visits, int(Part.WORK), working_day, limits, table, log, days, most)
+    return Attendance(days, most >= regular_days(int(working_day[-1]), rules))
 
 
 def regular_days(working_days: int, rules: Rules) -> int:
@@ -130,18 +113,17 @@ def _add_stays(
     starts: Ints,
     place: Places,
     day: NDArray[np.int32],
-    minute: NDArray[np.int32],
+    seconds: NDArray[np.uint32],
     at_work: NDArray[np.bool_],
-    between: Ints,
-    minutes: Ints,
+    chosen: Ints,
+    stayed_s: Ints,
 ) -> None:
-    """`between` counts the minutes between the windows, up to each minute of the timetable."""
     for person in range(len(starts) - 1):
         for i in range(starts[person] + 1, starts[person + 1]):
-            if place[i] == place[i - 1] and day[i] == day[i - 1]:
-                works = at_work[i] & at_work[i - 1]
-                minutes[0, person, place[i]] += works * (minute[i] - minute[i - 1])
-                minutes[1, person, place[i]] += between[minute[i]] - between[minute[i - 1]]
+            stays = (place[i] == place[i - 1] == chosen[person]) & (day[i] == day[i - 1])
+            stayed_s[person] += (stays & at_work[i] & at_work[i - 1]) * (
+                seconds[i] - seconds[i - 1]
+            )
 
 
 @compiled

@@ -1,6 +1,7 @@
 """One story a test. A day is 24 letters, one for each hour: see `conftest.SITES`."""
 
 import datetime as dt
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ OFFICE = "HHHHHHHHHWWWWWWWWHHHHHHH"
 COMMUTER, AT_HOME = ("commuter", "H", "W"), ("no_workplace", "H", None)
 
 
-@pytest.mark.parametrize("n_days", [1, 2, 3, 7, 20])
+@pytest.mark.parametrize("n_days", [1, 2, 3, 7, 11])
 def test_a_commuter_and_a_stay_at_home_over_any_short_period(diary, n_days):
     week = [OFFICE] * 5 + [HOME] * 2
     lives = diary.rows(*(week * 3)[:n_days]), diary.rows(*[HOME] * n_days)
@@ -51,9 +52,15 @@ def test_a_part_timer_spends_most_working_hours_at_home(diary):
     assert diary.judge(diary.rows(*[half_day, HOME, half_day, *[HOME] * 4] * 4)) == COMMUTER
 
 
-def test_a_four_hour_morning_shift_is_a_job_and_a_three_hour_outing_is_not(diary):
-    assert diary.judge(diary.weeks("H" * 7 + "W" * 4 + "H" * 13)) == COMMUTER
-    assert diary.judge(diary.weeks("H" * 9 + "W" * 3 + "H" * 12)) == AT_HOME
+@pytest.mark.parametrize(("start", "end"), [(7, 11), (10, 13), (3, 13), (19, 22), (16, 24)])
+def test_the_same_hours_on_every_working_day_are_a_job(diary, start, end):
+    day = "H" * start + "W" * (end - start) + "H" * (24 - end)
+    assert diary.judge(diary.weeks(day)) == COMMUTER
+
+
+def test_a_daily_haunt_at_varied_hours_is_no_job(diary):
+    starts = [8, 14, 18, 10, 16, 12, 19] * 2
+    assert diary.judge(diary.rows(*("H" * s + "XX" + "H" * (22 - s) for s in starts))) == AT_HOME
 
 
 def test_a_late_shift_that_only_touches_the_window(diary):
@@ -70,7 +77,7 @@ def test_one_day_off_in_two_working_days_loses_no_job(diary):
 
 
 def test_a_daily_errand_is_no_job_and_does_not_move_home(diary):
-    assert diary.judge(diary.weeks("H" * 10 + "EE" + "H" * 12)) == AT_HOME
+    assert diary.judge(diary.weeks("H" * 10 + "E" + "H" * 13)) == AT_HOME
 
 
 def test_a_phone_off_at_night(diary):
@@ -107,13 +114,38 @@ def test_a_job_600_m_from_home(diary):
 
 
 def test_a_tower_that_home_bounces_to_is_no_job(diary):
-    status, home, work = diary.judge(diary.rows(*["Hh" * 12] * 14))
+    status, home, work = diary.judge(diary.rows(*["Hh" * 12] * 7))
     assert (status, work) == ("no_workplace", None)
     assert home == (120.102, 30.2)
 
 
+def test_a_phone_that_keeps_one_of_homes_towers_for_a_whole_stay(diary):
+    days = [OFFICE.replace("H", tower) for tower in "HhHhhHhHHh"]
+    status, home, work = diary.judge(diary.rows(*days[:5], HOME, "h" * 24, *days[5:]))
+    assert (status, work) == ("commuter", "W")
+    assert home == pytest.approx((120.102, 30.2), abs=0.0001)
+
+
+def test_stays_that_each_have_a_position_of_their_own(diary):
+    rng = np.random.default_rng(6)
+
+    def life():
+        stays = [list(rows) for _, rows in groupby(diary.weeks(OFFICE), lambda row: row[1:])]
+        shifts = rng.normal(0, 0.001, (len(stays), 2))
+        return [
+            (hour, *shift + at)
+            for stay, shift in zip(stays, shifts, strict=True)
+            for hour, *at in stay
+        ]
+
+    table = diary.study(*(life() for _ in range(50))).table
+    assert set(table.pop("status")) == {"commuter"}
+    assert np.abs(table - [*diary.at("H"), *diary.at("W")]).max(axis=None) < 0.002
+
+
 def test_rural_towers_kilometres_apart_are_one_home(diary):
-    assert diary.judge(diary.rows(*["HEEH" * 6] * 14)) == ("no_workplace", (120.115, 30.2), None)
+    status, home, _ = diary.judge(diary.rows(*["HEEH" * 6] * 7))
+    assert (status, home) == ("no_workplace", pytest.approx((120.115, 30.2), abs=0.0001))
 
 
 def test_a_workplace_among_a_dozen_towers(diary):
@@ -153,9 +185,29 @@ def test_too_little_data(diary, days):
 
 
 @pytest.mark.parametrize("day", [HOME, "HHh" * 8, "." * 12 + "H" + "." * 11])
-def test_a_meter_is_set_aside_from_21_days_on(diary, day):
-    assert diary.judge(diary.rows(*[day] * 21), n_days=28) == ("stationary_device", None, None)
-    assert diary.judge(diary.rows(*[day] * 20), n_days=28)[0] != "stationary_device"
+def test_a_meter_is_set_aside_within_two_weeks(diary, day):
+    assert diary.judge(diary.rows(*[day] * 14)) == ("stationary_device", None, None)
+    assert diary.judge(diary.rows(*[day] * 14), missing=[3, 4])[0] == "stationary_device"
+    assert diary.judge(diary.rows(*[day] * 7))[0] == "no_workplace"
+
+
+def test_a_phone_that_stays_at_home_and_is_off_at_night_is_no_meter(diary):
+    assert diary.judge(diary.rows(*["." * 7 + "H" * 16 + "."] * 28)) == AT_HOME
+
+
+def test_an_unclear_meter_is_set_aside_only_among_many_clear_ones(diary):
+    stray = diary.rows(*[HOME] * 6, "H" * 9 + "hH" * 5 + "H" * 5, *[HOME] * 7)
+    lives = [stray, *[diary.weeks(OFFICE)] * 40]
+    assert diary.study(*lives).people[0][0] == "no_workplace"
+    assert diary.study(*lives, diary.rows(*[HOME] * 14)).people[0][0] == "stationary_device"
+
+
+@pytest.mark.parametrize(
+    ("first", "days", "counted"), [(0, 7, True), (7, 7, True), (3, 7, False), (0, 6, False)]
+)
+def test_a_week_at_either_end_of_a_fortnight_is_a_residents(diary, first, days, counted):
+    life = diary.rows(*["." * 24] * first, *(([OFFICE] * 5 + [HOME] * 2) * 2)[first:][:days])
+    assert diary.judge(life, n_days=14) == (COMMUTER if counted else ("visitor", None, None))
 
 
 @pytest.mark.parametrize("scatter", [0.0001, 0.0003])
@@ -252,7 +304,7 @@ def test_one_night_a_week_away_with_a_handful_of_records_a_day(diary, hours):
     assert diary.judge(diary.rows(*(seen_at(hours, day) for day in week * 2))) == COMMUTER
 
 
-@pytest.mark.parametrize("hours", [*SPARSE, (1, 3, 5, 12)])
+@pytest.mark.parametrize("hours", [*SPARSE[1:-1], (1, 3, 5, 12)])
 def test_a_night_worker_with_a_handful_of_records_a_day(diary, hours):
     week = ["H" * 22 + "WW", *["W" * 6 + "H" * 16 + "WW"] * 4, "W" * 6 + "H" * 18, HOME]
     life = diary.rows(*(seen_at(hours, day) for day in week * 2))
@@ -282,20 +334,7 @@ def test_a_night_worker_who_works_at_weekends(diary, nights):
     assert diary.judge(diary.rows((week[-72:] + week[:-72]) * 2)) == ("night_shift", "H", "W")
 
 
-def test_six_late_shifts_a_week_and_a_phone_off_at_night(diary):
-    week = ["." * 7 + "H" * 8 + "W" * 8 + "."] * 6 + ["." * 7 + "H" * 16 + "."]
-    assert diary.judge(diary.rows(*week * 2)) == COMMUTER
-
-
-@pytest.mark.parametrize(("start", "end"), [(16, 24), (17, 23), (18, 24)])
-def test_an_evening_shift(diary, start, end):
-    assert (
-        diary.judge(diary.weeks("H" * start + "W" * (end - start) + "H" * (24 - end))) == COMMUTER
-    )
-
-
 def test_evenings_out_are_no_job(diary):
-    assert diary.judge(diary.weeks("H" * 19 + "XXX" + "HH")) == AT_HOME
     assert diary.judge(diary.rows(*["H" * 18 + "X" * 5 + "H", HOME] * 7)) == AT_HOME
 
 

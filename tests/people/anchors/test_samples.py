@@ -9,4 +9,4 @@ def test_samples_are_apart_and_stand_for_the_time_around_them(diary):
     samples = take_samples(diary.tracks(lives), RULES)
     assert samples.starts.tolist() == [0, 3, 4]
     assert (samples.seconds % 86400 // 60).tolist() == [0, 40, 300, 1]
-    assert (samples.weight_s / 60).tolist() == [50, 50, 60, 60]
+    assert (samples.weight_s / 60).tolist() == [65, 65, 90, 90]

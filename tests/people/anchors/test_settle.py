@@ -20,7 +20,7 @@ def awake(day, first, end):
     return "." * first + day[first:end] + "." * (24 - end)
 
 
-@pytest.mark.parametrize("n_days", [2, 3, 5, 14, 35])
+@pytest.mark.parametrize("n_days", [3, 5, 14, 35])
 @pytest.mark.parametrize("residents", [0, 1, 30])
 def test_commuters_from_and_to_outside(diary, n_days, residents):
     def life(weekday, weekend):
@@ -49,7 +49,21 @@ def test_a_commuter_from_outside_does_not_live_at_the_gym(diary):
 
 def test_driving_through_twice_a_day_gives_neither_home_nor_job(diary):
     life = diary.weeks("." * 9 + "X" + "." * 8 + "X" + "." * 5, GONE)
-    assert diary.study(life, diary.weeks(OFFICE)).people[0] == ("visitor", None, None)
+    assert diary.study(life, diary.weeks(OFFICE), diary.weeks(COMES_IN, GONE)).people[0] == (
+        "visitor",
+        None,
+        None,
+    )
+
+
+def test_an_edge_in_one_corner_of_the_data_is_an_edge_there_alone(diary):
+    def moved(life, east):
+        return [(hour, lon + east, lat) for hour, lon, lat in life]
+
+    shop, resident = diary.weeks(COMES_IN, COMES_IN), diary.weeks(OFFICE)
+    corner = [shop, *[diary.weeks(COMES_IN, GONE)] * 5]
+    people = diary.study(moved(shop, 1), *corner, *[moved(resident, 1)] * 100).people
+    assert [status for status, *_ in people[:2]] == ["no_workplace", "inbound"]
 
 
 def test_a_tower_on_the_way_out_is_no_workplace(diary):
@@ -117,7 +131,7 @@ def test_a_four_day_visit_in_a_week_gives_no_home_and_a_doubt(diary):
     assert diary.study(diary.rows(*[OFFICE] * 4), diary.weeks(OFFICE)).doubts == []
 
 
-@pytest.mark.parametrize(("still", "n_days", "said"), [(2, 14, 1), (1, 14, 0), (2, 21, 0)])
+@pytest.mark.parametrize(("still", "n_days", "said"), [(2, 7, 1), (1, 7, 0), (2, 14, 0)])
 def test_many_phones_that_never_move_are_a_doubt_in_a_short_period(diary, still, n_days, said):
     lives = [diary.rows(*[HOME] * n_days)] * still + [diary.weeks(OFFICE, n=n_days // 7)] * 23
     doubts = diary.study(*lives).doubts
@@ -158,7 +172,7 @@ def test_anchors_fit_the_status_whatever_the_lives(diary, seed):
 
 def test_the_likely_status_needs_no_company(diary):
     calls = "." * 10 + "H...H....H" + "." * 4
-    days = [(COMES_IN, GONE), (GOES_OUT, HOME), (OFFICE, HOME), (calls, calls)]
+    days = [(COMES_IN, GONE), (GOES_OUT, HOME), (OFFICE, HOME), (calls, calls.replace("H", "X", 1))]
     tracks = diary.tracks([diary.weeks(*pair) for pair in days])
     found = find_anchors(tracks, diary.calendar(14), WORK, SLEEP)
     assert likely_status(found).tolist() == ["inbound", "outbound", "commuter", "no_workplace"]

@@ -58,7 +58,6 @@ def draw_people(town, rng):
     """Yield each life that the town's records show beyond doubt, with its status and workplace."""
     times, clock, days = town.times, town.times % 24, town.times // 24
     night_of = (times - 12) // 24
-    working_nights = by_night(clock) & (night_of % 7 < 5)
     rest_nights = by_night(clock) & (night_of % 7 >= 5) & (times > 24 * town.days[0] + 12)
     at_office = (days % 7 < 5) & (clock >= town.office[0]) & (clock < town.office[1])
     on_shift = (night_of % 7 < 5) & ((clock >= 22) | (clock < 6))
@@ -71,7 +70,7 @@ def draw_people(town, rng):
             xy[when] = where
         return list(zip(times, *xy.T, strict=True))
 
-    if len(town.days) < 21:
+    if len(town.days) < 12:
         yield "still", life(), "no_workplace", None
     if len(town.days) >= 7:
         outing = (days % 7 == 2) & (days // 7 % 2 == 0) & np.isclose(clock, clock[by_day(clock)][0])
@@ -84,13 +83,13 @@ def draw_people(town, rng):
         if len(town.days) >= 14 and by_night(clock).any():
             yield "weekender", life((at_office, job), (away, COTTAGE)), "commuter", job
             yield "part-timer", life((at_office & (days % 7 % 2 == 0), job)), "commuter", job
-        if by_night(clock).any():
+        if by_night(clock).any() and (days % 7 < 5).mean() > 1 / 2:
             daily = (clock >= town.office[0]) & (clock < town.office[1])
             yield "no day off", life((daily, job)), "commuter", job
         waking = town.clock[(town.clock >= 6) & (town.clock < 22)]
         night_off = len(town.days) >= 7 and rest_nights.any() and (days % 7 >= 5).any()
         long_day = len(town.days) >= 3 and np.ptp(waking) >= 13.5 and (days % 7 < 5).all()
-        if working_nights.any() and (night_off or long_day):
+        if by_night(np.unique(town.clock // 1)).sum() >= 3 and (night_off or long_day):
             yield "night worker", life((on_shift, job)), "night_shift", job
 
 
