@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from dataclasses import dataclass
 from importlib import resources
 from typing import TYPE_CHECKING
@@ -10,13 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.config.model import CalendarSettings, nearest
-from commute.errors import Doubt, InputError
+from commute.errors import Doubt, Gravity, InputError
 from commute.people.windows import date_of
 
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
-SATURDAY = 5
+SATURDAY, SUNDAY = 5, 6
+# Where offices close on more days than the law gives every worker, the further category of days.
+_OFFICE_DAYS = {
+    "BR": "optional",
+    "HK": "optional",
+    "JP": "bank",
+    "MO": "optional",
+    "SE": "de_facto",
+}
+_DISSENT = 0.25  # of a country's subdivisions; fewer keep a local feast of their own
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,9 @@ class Calendar:
 def working_days(
     first_day: int, n_days: int, timezone: str, settings: CalendarSettings
 ) -> tuple[NDArray[np.bool_], list[Doubt]]:
-    """Flag the working days: the country's calendar, with the config's own days on top.
+    """Flag the working days: those of the country's offices, with the config's own days on top.
+
+    If no subdivision is named, each date goes as it does in most of them.
 
     >>> saturday = 17_649  # 2018-04-28, a make-up workday before Labour Day
     >>> working_days(saturday, 5, "Asia/Shanghai", CalendarSettings())[0].tolist()
@@ -53,15 +65,16 @@ def working_days(
     """
     dates = [date_of(first_day + day) for day in range(n_days)]
     years = sorted({date.year for date in dates})
-    official = _official_calendar(settings.country, timezone, years)
+    calendars = _office_calendars(settings.country, timezone, years)
     own = dict.fromkeys(settings.workdays, True) | dict.fromkeys(settings.rest_days, False)
-    if official is None:
-        usual = [date.weekday() < SATURDAY for date in dates]
-        doubts = [] if own else [_no_country(timezone)]
+    if calendars:
+        open_share = np.mean([[*map(each.is_working_day, dates)] for each in calendars], axis=0)
+        usual = list(open_share > 1 / 2)
+        split = np.flatnonzero(np.minimum(open_share, 1 - open_share) >= _DISSENT)
+        doubts = _doubts(calendars[0], years, [dates[i] for i in split if dates[i] not in own])
     else:
-        usual = [official.is_working_day(date) for date in dates]
-        unknown = [year for year in years if year not in _known_years(official)]
-        doubts = [_unknown_years(official.country, unknown)] if unknown else []
+        usual = [date.weekday() < SATURDAY for date in dates]
+        doubts = [] if own else [Doubt("no_country", Gravity.NOTE, {"timezone": timezone})]
     flags = [own.get(date, flag) for date, flag in zip(dates, usual, strict=True)]
     return np.array(flags, dtype=np.bool_), doubts
 
@@ -80,22 +93,39 @@ def country_of(timezone: str) -> str | None:
     return countries.get(timezone) or countries.get(links.get(timezone, ""))
 
 
-def _official_calendar(country: str | None, timezone: str, years: list[int]) -> HolidayBase | None:
+def _office_calendars(country: str | None, timezone: str, years: list[int]) -> list[HolidayBase]:
+    """Give the calendar of the subdivision that is named, or else one for each subdivision."""
     import holidays
     from holidays.registry import COUNTRIES
 
     codes = {name.upper(): names[1] for names in COUNTRIES.values() for name in names}
-    name = country or country_of(timezone) or ""
-    if code := codes.get(name.replace(" ", "").upper()):
-        # A make-up workday in late December is listed under the holiday of the next year.
-        return holidays.country_holidays(code, years=[*years, *(year + 1 for year in years)])
-    if country:
-        hint = nearest(country.upper(), list(codes))
+    name, _, part = (country or country_of(timezone) or "").replace(" ", "").upper().partition("-")
+    if name not in codes:
+        if not country:
+            return []
         raise InputError(
-            f'calendar.country: "{country}" has no known calendar. Give a code such as CN, or '
-            f"leave it out and list calendar.rest_days.{hint}"
+            f'calendar.country: "{country}" has no known calendar. Give a code such as CN or '
+            f"GB-ENG, or leave it out and list calendar.rest_days.{nearest(name, list(codes))}"
         )
-    return None
+    code = codes[name]
+    known = holidays.country_holidays(code).subdivisions
+    parts = [each for each in known if part in ("", each.replace(" ", "").upper())]
+    if part and not parts:
+        choices = ", ".join([code, *(f"{code}-{each}" for each in known)])
+        raise InputError(
+            f'calendar.country: "{country}" has no known calendar. Choose from {choices}.'
+        )
+    # A make-up workday in late December is listed under the holiday of the next year.
+    years = [*years, *(year + 1 for year in years)]
+    categories = ("public", _OFFICE_DAYS.get(code, "public"))
+    calendars = [
+        holidays.country_holidays(code, each, years, categories=categories)
+        for each in parts or [None]
+    ]
+    for calendar in calendars:
+        if calendar.weekend == {SUNDAY}:  # the day of rest in law, but offices have two
+            calendar.weekend = {SATURDAY, SUNDAY}
+    return calendars
 
 
 def _known_years(official: HolidayBase) -> range:
@@ -104,10 +134,11 @@ def _known_years(official: HolidayBase) -> range:
     return range(official.start_year, max(decreed, default=official.end_year) + 1)
 
 
-def _no_country(timezone: str) -> Doubt:
-    return Doubt("no_country", values={"timezone": timezone})
-
-
-def _unknown_years(country: str, years: list[int]) -> Doubt:
-    listed = ", ".join(map(str, years))
-    return Doubt("unknown_years", values={"country": country, "listed": listed})
+def _doubts(official: HolidayBase, years: list[int], split: list[dt.date]) -> list[Doubt]:
+    """Name the years that the calendar lacks, and the dates on which subdivisions differ."""
+    unknown = [year for year in years if year not in _known_years(official)]
+    return [
+        Doubt(key, Gravity.NOTE, {"country": official.country, "listed": ", ".join(map(str, some))})
+        for key, some in (("unknown_years", unknown), ("regional_holidays", split))
+        if some
+    ]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from commute.errors import Doubt
+from commute.errors import Doubt, Gravity
 from commute.people.anchors.edge import Crossing, Evidence, near_an_edge, seen_at_both_ends
 from commute.people.anchors.residence import resident_span
 from commute.people.anchors.rules import RULES, Rules
@@ -90,7 +90,7 @@ def _period_doubts(calendar: Calendar, rules: Rules) -> list[Doubt]:
     if calendar.n_dates < rules.resident_days:
         doubts.append(Doubt("under_a_week"))
     if calendar.working[calendar.held].all():
-        doubts.append(Doubt("no_rest_day"))
+        doubts.append(Doubt("no_rest_day", Gravity.NOTE))
     return doubts
 
 
@@ -103,7 +103,7 @@ def _resident_doubts(people: pd.DataFrame, still: Bools, n_dates: int, rules: Ru
         and visitors >= rules.unclear_share
     ):
         span = resident_span(n_dates, rules)
-        doubts.append(Doubt("under_two_weeks", values={"span": span}))
+        doubts.append(Doubt("under_two_weeks", Gravity.NOTE, {"span": span}))
     share = _share(still, has(people, *COUNTED))
     if n_dates < rules.device_days and share >= rules.unclear_share:
         doubts.append(

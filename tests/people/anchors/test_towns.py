@@ -89,7 +89,8 @@ def draw_people(town, rng):
         waking = town.clock[(town.clock >= 6) & (town.clock < 22)]
         night_off = len(town.days) >= 7 and rest_nights.any() and (days % 7 >= 5).any()
         long_day = len(town.days) >= 3 and np.ptp(waking) >= 13.5 and (days % 7 < 5).all()
-        if by_night(np.unique(town.clock // 1)).sum() >= 3 and (night_off or long_day):
+        night_hours = by_night(np.unique(town.clock // 1)).sum()
+        if (night_off and night_hours >= 3) or (long_day and night_hours >= 5):
             yield "night worker", life((on_shift, job)), "night_shift", job
 
 
