@@ -63,7 +63,8 @@ class Town:
             time = MONDAY + dt.timedelta(hours=hour, minutes=20 + number)
             at_work = work and time.weekday() < 5 and 9 <= time.hour < 17
             lon = WEST_EDGES[work if at_work else home] + 0.02 + 0.005 * number
-            yield f"person-{number:02}", time, round(lon, 3), 30.28 if at_work else 30.22
+            shops = not work and time.weekday() == 5 and time.hour == 11  # unlike a fixed device
+            yield f"person-{number:02}", time, round(lon, 3), 30.28 if at_work or shops else 30.22
 
     def config(self, frame=None, records=(), **settings):
         """Write the records, or `frame` in their place, and give the path of a config."""

@@ -52,7 +52,7 @@ def test_the_config_may_name_the_country(country):
         ("2024-02-19", "CA-QC", "wwwww.."),
         ("2024-12-30", "JP", "w......"),
         ("2024-06-17", "SE", "wwww..."),  # Midsummer Eve
-        ("2024-02-12", "BR", "..www.."),  # Carnival
+        ("2024-02-07", "BR", "www...."),  # Carnival
     ],
 )
 def test_working_days_are_an_offices(first, country, days):
