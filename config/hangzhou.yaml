@@ -21,7 +21,7 @@ areas: {path: ../sample_data/areas.geojson, name: name, datum: wgs84}   # these 
 core: [上城区, 拱墅区, 西湖区, 滨江区]      # the central urban area
 stations: {path: ../sample_data/stations.csv, datum: wgs84}
 roads: {detour: 1.3}                     # or {path: city.osm.pbf}
-cost: {per_km: 0.5, currency: CNY}
+cost: {per_km: 0.5, per_hour: 30, currency: CNY}
 
 windows: {work: "09:00-17:00", sleep: "23:00-06:00", peak: "08:00-09:00"}
 method: improved                # or paper

@@ -48,7 +48,7 @@ areas: {{path: areas.geojson, name: name, datum: wgs84}}
 core: [{core}]
 stations: {{path: stations.csv, datum: wgs84}}
 roads: {{detour: 1.3}}
-cost: {{per_km: 0.5, currency: CNY}}
+cost: {{per_km: 0.5, per_hour: 30, currency: CNY}}
 output: output
 """
 
