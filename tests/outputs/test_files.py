@@ -117,5 +117,6 @@ def test_the_manual_defines_every_column_and_key(small_city, tmp_path):
         *(name for path in tmp_path.glob("*.csv") for name in pd.read_csv(path)),
         *gpd.read_file(tmp_path / "layers.gpkg", layer="grid").drop(columns="geometry"),
     }
-    stems = {re.sub("^(expanded|resident|job)_|_(low|high)$", "", name) for name in names - defined}
+    figures = {re.sub("_(low|high)$", "", name) for name in names}
+    stems = {re.sub("^(expanded|resident|job)_", "", name) for name in figures - defined}
     assert stems - defined == set()
