@@ -17,6 +17,7 @@ from commute.support.compiled import compiled
 _FINEST_BITS = 10  # bins of 1024 microdegrees, about 100 m
 MOST_BINS = 150_000  # beyond which the bins double in size
 _PERSON = 1 << 24  # weights are whole numbers, so that the order of a sum cannot matter
+_NONE = -1
 _SHIFT = 1 << 28  # makes microdegrees positive
 
 
@@ -60,9 +61,10 @@ class Presence:
 
 def find_presence(
     tracks: Tracks,
-    status: pd.Series,
+    people: pd.DataFrame,
     first_day: int,
     working: NDArray[np.bool_],
+    sleep: Window,
     peak: Window,
     peak_days: NDArray[np.bool_],
 ) -> Presence:
@@ -70,20 +72,29 @@ def find_presence(
 
     Each day on which they were seen in that frame has an equal part. People who cross the edge of
     the data are outside it when unseen, so every day on which they were seen at all has a part.
+    But a phone may be quiet all night. So `people` has, beside `status`, the `night_lon` and
+    `night_lat` of those who surely spend the night here, and they are there when never seen.
     """
-    points = ((tracks.lon.astype(np.int64) + _SHIFT) << 32) + (tracks.lat + _SHIFT)
+    status, night = people["status"], people[["night_lon", "night_lat"]].to_numpy()
+    sleeps_here = ~np.isnan(night[:, 0])
+    night = np.rint(night[sleeps_here] * MICRODEGREES).astype(np.int64)
+    lon, lat = np.r_[tracks.lon, night[:, 0]], np.r_[tracks.lat, night[:, 1]]
+    points = ((lon + _SHIFT) << 32) + (lat + _SHIFT)
     finest_row, finest = _factorize(points, _FINEST_BITS)
     bits, bins, row = _bin(finest, _FINEST_BITS)
     found, keys = _empty(bits, bins), keys_of(tracks.user)
     crossing = status.isin([Status.INBOUND, Status.OUTBOUND]).to_numpy()
-    for kinds, days, start_s, length_s, frames in (
-        (COUNTED, working, 0, HOUR_S, range(24)),
-        (COMMUTING, peak_days, peak.start_s, peak.length_s, range(PEAK_FRAME, PEAK_FRAME + 1)),
+    bed = np.full(len(people), _NONE)
+    bed[sleeps_here] = finest_row[len(tracks.lon) :]
+    night_hours = sleep.holds(np.arange(HOUR_S // 2, DAY_S, HOUR_S))
+    for kinds, days, start_s, length_s, first_frame, asleep in (
+        (COUNTED, working, 0, HOUR_S, 0, night_hours),
+        (COMMUTING, peak_days, peak.start_s, peak.length_s, PEAK_FRAME, np.zeros(1, np.bool_)),
     ):
         _spread(
             tracks.starts, tracks.seconds, finest_row, row, np.flatnonzero(status.isin(kinds)),
-            crossing, keys, days, first_day * DAY_S + start_s, length_s, frames.start,
-            np.zeros(len(frames), np.int64), np.zeros(len(finest), np.int64),
+            crossing, bed, keys, days, first_day * DAY_S + start_s, length_s, first_frame, asleep,
+            np.zeros(len(asleep), np.int64), np.zeros(len(finest), np.int64),
             found.weights, found.keys,
         )  # fmt: skip
     return found
@@ -132,11 +143,13 @@ def _spread(
     row: NDArray[np.int64],
     people: NDArray[np.int64],
     crossing: NDArray[np.bool_],
+    bed: NDArray[np.int64],
     key: NDArray[np.uint16],
     days: NDArray[np.bool_],
     origin_s: int,
     length_s: int,
     first_frame: int,
+    asleep: NDArray[np.bool_],
     days_seen: NDArray[np.int64],
     marks: NDArray[np.int64],
     weights: NDArray[np.int64],
@@ -149,7 +162,7 @@ def _spread(
     n_frames = len(days_seen)
     for k in range(len(people)):
         first, stop = starts[people[k]], starts[people[k] + 1]
-        all_days, last_day = 0, -1
+        all_days, last_day, has_bed = 0, -1, bed[people[k]] != _NONE
         for frame in range(n_frames):
             days_seen[frame] = 0
         for sweep in range(2):  # the first counts the days, and the second shares the weight out
@@ -171,10 +184,15 @@ def _spread(
                 if sweep == 0:
                     days_seen[frame] += 1
                     continue
-                parts = (all_days if crossing[people[k]] else days_seen[frame]) * (end - i)
+                may_be_out = crossing[people[k]] and not (has_bed and asleep[frame])
+                parts = (all_days if may_be_out else days_seen[frame]) * (end - i)
                 for j in range(i, end):
                     finest, cell = finest_row[j], (row[finest_row[j]], first_frame + frame)
                     mark = max(marks[finest], k << 32)
                     weights[cell] += int(_PERSON / parts)
                     keys[cell] += key[people[k]] * (1 - (mark >> frame & 1))
                     marks[finest] = mark | 1 << frame
+        for frame in range(n_frames):
+            if has_bed and asleep[frame] and days_seen[frame] == 0:
+                weights[row[bed[people[k]]], first_frame + frame] += _PERSON
+                keys[row[bed[people[k]]], first_frame + frame] += key[people[k]]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from commute.config.model import Windows
 from commute.people.anchors.daily import daily_anchors
 from commute.people.anchors.find import find_anchors
-from commute.people.anchors.settle import likely_status
+from commute.people.anchors.settle import foresee
 from commute.people.calendar import Calendar
 from commute.people.presence import Presence, find_presence
 from commute.people.trips.evidence import gather_evidence
@@ -72,14 +72,16 @@ def reduce_bucket(
         find_anchors(group, own, windows.work, windows.sleep)
         for group, own in by_calendar(tracks, calendar, flaws.outages)
     ).sort_index()
-    status = likely_status(people)
+    likely = foresee(people)
     peak_days = (
         np.array(days) == day_number(windows.peak_date) if windows.peak_date else calendar.working
     )
     return Reduced(
         [people],
         [daily_anchors(tracks, windows.work, windows.sleep)] if daily else [],
-        find_presence(tracks, status, days.start, calendar.working, windows.peak, peak_days),
+        find_presence(
+            tracks, likely, days.start, calendar.working, windows.sleep, windows.peak, peak_days
+        ),
         count(tracks, days),
         dropped + false,
         [list_commutes(people, tracks)],

@@ -4,13 +4,13 @@ import pytest
 
 from commute.people import presence
 from commute.people.observed import PEAK_FRAME
-from commute.people.windows import PEAK
+from commute.people.windows import PEAK, SLEEP
 from commute.reading.records.rows import Tracks
 
 WORKING = np.array([True, True, False])
 
 
-def find(status, *sightings, peak_days=WORKING, key=0):
+def find(status, *sightings, peak_days=WORKING, key=0, night=np.nan):
     """One person, seen at each (day, hour, degrees east)."""
     day, hour, east = np.array(sightings).T
     seconds = (day * 86_400 + hour * 3_600).astype(np.uint32)
@@ -18,7 +18,8 @@ def find(status, *sightings, peak_days=WORKING, key=0):
     tracks = Tracks(
         np.array([key << 32], np.uint64), np.array([0, len(lon)]), seconds, lon, lon * 0
     )
-    return presence.find_presence(tracks, pd.Series([status]), 0, WORKING, PEAK, peak_days)
+    people = pd.DataFrame({"status": [status], "night_lon": night, "night_lat": 0})
+    return presence.find_presence(tracks, people, 0, WORKING, SLEEP, PEAK, peak_days)
 
 
 def weights(found):
@@ -48,6 +49,14 @@ def test_an_inbound_commuter_is_away_when_unseen():
     assert weights(found) == {(10, 1): 1, (20, 1): 0.5}
 
 
+@pytest.mark.parametrize(("status", "by_day"), [("commuter", 1), ("outbound", 0.5)])
+def test_a_phone_that_is_quiet_at_night_is_at_home(status, by_day):
+    found = find(status, (0, 2, 1), (1, 20, 1), night=5, key=7)
+    at_home = {(hour, 5): 1 for hour in (0, 1, 3, 4, 5, 23)}
+    assert weights(found) == at_home | {(2, 1): 1, (20, 1): by_day}
+    assert set(found.table()["key"]) == {7}
+
+
 def test_bins_grow_alike_in_any_order_and_keep_their_weight(monkeypatch):
     monkeypatch.setattr(presence, "MOST_BINS", 8)
     rng = np.random.default_rng(0)
@@ -70,6 +79,7 @@ def test_people_of_one_bucket_each_add_their_key():
     seconds, zero = np.array([10, 34] * 3, np.uint32) * 3600, np.zeros(6, np.int32)
     users = np.array([1, 20, 300], np.uint64) << np.uint64(32)
     tracks = Tracks(users, np.array([0, 2, 4, 6]), seconds, zero, zero)
-    status = pd.Series(["commuter", "visitor", "no_workplace"])
-    found = presence.find_presence(tracks, status, 0, WORKING, PEAK, WORKING)
+    status = ["commuter", "visitor", "no_workplace"]
+    people = pd.DataFrame({"status": status, "night_lon": np.nan, "night_lat": np.nan})
+    found = presence.find_presence(tracks, people, 0, WORKING, SLEEP, PEAK, WORKING)
     assert found.table()["key"].tolist() == [301]

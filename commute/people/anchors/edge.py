@@ -113,6 +113,12 @@ class Evidence:
             self._faint & self._no_job,
         )
 
+    def spends_nights_here(self) -> Bools:
+        """Flag those who are here in the evenings and on rest days, and not gone on night shifts."""
+        levels = [self._levels.level(part) for part in FREE]
+        at_home = np.fmin(*levels) >= self._rules.absent_level * np.fmax(self._work, self._home)
+        return np.asarray(at_home & ~(self._no_job & self._out_by_night()))
+
     def _in_by_day(self) -> Bools:
         """A day job, and hardly a sight of them by night, in the evenings or on rest days."""
         absent = self._home < self._rules.absent_level * self._work
@@ -128,12 +134,16 @@ class Evidence:
 
     def _out(self) -> Bools:
         """At home in their free time, but gone for the days, or the nights, of working days."""
-        low, rest_night = self._rules.absent_level, self._rest_night
-        by_day = (self._work < low * self._off_work) & self._misses(self._off_work, Part.WORK)
+        by_day = self._work < self._rules.absent_level * self._off_work
+        by_day &= self._misses(self._off_work, Part.WORK)
         by_day &= ~(self._off_work < self._floor)  # or the phone may be quiet on every day
-        by_night = (self._night < low * rest_night) & self._misses(rest_night, Part.NIGHT)
-        by_night &= rest_night >= self._rules.steady_level
-        return np.asarray(self._no_job & ~(self._free < self._floor) & (by_day | by_night))
+        gone = by_day | self._out_by_night()
+        return np.asarray(self._no_job & ~(self._free < self._floor) & gone)
+
+    def _out_by_night(self) -> Bools:
+        absent = self._night < self._rules.absent_level * self._rest_night
+        steady = self._rest_night >= self._rules.steady_level
+        return np.asarray(absent & steady & self._misses(self._rest_night, Part.NIGHT))
 
     def _faintest_home(self, usual: Bools | None) -> float:
         """Give the level below which a home is not one, as the phones of this data set go."""

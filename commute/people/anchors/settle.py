@@ -39,13 +39,19 @@ def settle(
     return settled, doubts
 
 
-def likely_status(people: pd.DataFrame, rules: Rules = RULES) -> pd.Series:
+def foresee(people: pd.DataFrame, rules: Rules = RULES) -> pd.DataFrame:
     """Foresee `settle` from each person's own row, for work that cannot wait for everybody.
 
-    It finds only the clear commuters across the edge, among phones that report all day.
+    `status` finds only the clear commuters across the edge, among phones that report all day.
+    `night_lon` and `night_lat` say where someone who lives here spends the working nights.
     """
-    clear = Evidence(people, None, rules).clear()
-    return pd.Series(_statuses(people, clear), people.index, name="status")
+    evidence = Evidence(people, None, rules)
+    likely = pd.DataFrame({"status": _statuses(people, evidence.clear())}, people.index)
+    here, on_shift = evidence.spends_nights_here(), has(people, Status.NIGHT_SHIFT)
+    for axis in ("lon", "lat"):
+        place = np.where(on_shift, people[f"work_{axis}"], people[f"home_{axis}"])
+        likely[f"night_{axis}"] = np.where(here, place, np.nan)
+    return likely
 
 
 def _with_devices(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from commute.people.anchors.find import find_anchors
-from commute.people.anchors.settle import likely_status
+from commute.people.anchors.settle import foresee
 from commute.people.table import ANCHOR_COLUMNS, Status
 from commute.people.windows import SLEEP, WORK
 
@@ -175,7 +175,16 @@ def test_the_likely_status_needs_no_company(diary):
     days = [(COMES_IN, GONE), (GOES_OUT, HOME), (OFFICE, HOME), (calls, calls.replace("H", "X", 1))]
     tracks = diary.tracks([diary.weeks(*pair) for pair in days])
     found = find_anchors(tracks, diary.calendar(14), WORK, SLEEP)
-    assert likely_status(found).tolist() == ["inbound", "outbound", "commuter", "no_workplace"]
+    assert foresee(found)["status"].tolist() == ["inbound", "outbound", "commuter", "no_workplace"]
+
+
+def test_the_night_is_foreseen_for_those_who_spend_it_here(diary):
+    quiet = [(OFFICE, HOME), (GOES_OUT, HOME), (COMES_IN, GONE), ("." * 8 + "X" + "." * 15, GONE)]
+    lives = [diary.weeks(*(awake(day, 7, 23) for day in pair)) for pair in quiet]
+    lives += [diary.rows(*NIGHTS * 2), diary.rows("".join(NIGHTS * 2).replace("W", "."))]
+    found = find_anchors(diary.tracks(lives), diary.calendar(14), WORK, SLEEP)
+    home, work = diary.at("H")[0], diary.at("W")[0]
+    assert foresee(found)["night_lon"].fillna(0).tolist() == [home, home, 0, 0, work, 0]
 
 
 def test_records_that_exist_in_the_two_windows_alone(diary):
