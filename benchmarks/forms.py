@@ -33,7 +33,7 @@ class Timing:
 
 
 def main() -> None:
-    parser = harness.options(__doc__, people=30_000, days=28)
+    parser = harness.options(__doc__, people=27_000, days=28)
     parser.add_argument("--only", nargs="+", default=[""], help="words in the forms' names")
     args = parser.parse_args()
     wanted = [word.lower() for word in args.only]

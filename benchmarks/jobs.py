@@ -4,20 +4,19 @@ from pathlib import Path
 from typing import Literal
 
 SEED = 1
+_EXTRAS = ("levels", "areas", "core", "stations", "roads", "cost")
 
 
 def simulate(folder: Path, people: int, days: int, form: Literal["parquet", "csv"]) -> Path:
-    """Simulate the input, and give its config."""
+    """Simulate the input, and give the config of a study by districts, with a census."""
+    import yaml
+
     from commute.simulate import files
 
-    return files.simulate(folder, people=people, days=days, seed=SEED, form=form)
-
-
-def time_rules(people: int, days: int, repeats: int) -> list[float]:
-    """Time the anchor rules alone."""
-    from benchmarks import rules
-
-    return rules.time_rules(people, days, SEED, repeats)
+    full = files.simulate(folder, people=people, days=days, seed=SEED, form=form)
+    config = {k: v for k, v in yaml.safe_load(full.read_bytes()).items() if k not in _EXTRAS}
+    (plain := folder / "plain.yaml").write_text(yaml.safe_dump(config))
+    return plain
 
 
 def write_form(name: str, clean: Path, folder: Path) -> tuple[Path, float]:

@@ -1,4 +1,4 @@
-"""Time all that follows the anchors at one million people, and weigh the pages.
+"""Time all that follows the anchors at one million people, and a kept study. Weigh the pages.
 
 The study runs on a few days of simulated records, so that the hourly maps are full too.
 """
@@ -23,6 +23,15 @@ def main() -> None:
         print_row("Whole study", spread([run["whole"] for run in seconds]))
         print_row("After the anchors", spread([run["after_anchors"] for run in seconds]))
         print_row("Peak memory", f"{max(run.peak_bytes for run in runs) / 1e9:.2f} GB")
+        kept = config.read_text() + "keep: kept\n"
+        config.write_text(kept)
+        command = harness.study_command(config, folder)
+        print_row("The command, with keep", f"{harness.measure(command).seconds:.2f} s")
+        kept_bytes = harness.folder_bytes(config.parent / "kept")
+        print_row("The kept people", f"{kept_bytes / 1e6:.0f} MB")
+        config.write_text(kept + "levels: {grid: {grid_m: 10000}}\n")
+        reruns = [harness.measure(command).seconds for _ in range(args.repeats)]
+        print_row("The command again, with a new level", spread(reruns))
         for page in sorted((folder / "output").rglob("*.html")):
             print_row(page.relative_to(folder / "output"), f"{page.stat().st_size / 1e6:.2f} MB")
 

@@ -1,12 +1,13 @@
 """Time the whole study beside the baseline query and the peers, on a simulated CSV.
 
-The default size is about 20M rows, and --people 300000 is about 200M.
+The default size is about 20M rows, and --people 270000 is about 200M. Each tool also runs on a
+tenth of the people. The difference gives the cost of further rows, free of start-up.
 """
 
 import json
 import os
-import statistics
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import harness, jobs, peers
@@ -16,28 +17,37 @@ OURS, BASELINE = "commute, whole study", "baseline query"
 DISK_BYTES_A_ROW = 85 + 20  # the CSV and the scratch
 
 
+@dataclass(frozen=True)
+class Race:
+    """The runs of every tool on one input, and the reason for each tool that has none."""
+
+    rows: int
+    runs: dict[str, list[Usage]]
+    skipped: dict[str, str]
+
+    def best(self, name: str) -> Usage:
+        return min(self.runs[name], key=lambda run: run.seconds)
+
+
 def main() -> None:
-    parser = harness.options(__doc__, people=30_000, days=28)
-    parser.add_argument("--no-peers", action="store_true", help="run the baseline alone beside us")
+    parser = harness.options(__doc__, people=27_000, days=28)
+    names = [peer.name for peer in peers.PEERS]
+    parser.add_argument("--peers", nargs="*", choices=names, default=names, help="libraries to run")
     args = parser.parse_args()
+    libraries = [peer for peer in peers.PEERS if peer.name in args.peers]
     rows = args.people * args.days * harness.ROWS_A_PERSON_DAY
     with harness.workspace(args.folder, rows * DISK_BYTES_A_ROW) as folder:
-        print(harness.machine(), f"Median (range) of {args.repeats} interleaved runs.", flush=True)
+        print(harness.machine(), f"A warm-up, then {args.repeats} interleaved runs.", flush=True)
         _time_small_things(folder, args.repeats)
-        config = harness.in_child(jobs.simulate, folder / "input", args.people, args.days, "csv")
-        os.sync()  # or the first runs share the machine with the writing of their input
-        commands, skipped = _contenders(config, folder, rows, () if args.no_peers else peers.PEERS)
-        runs = _race(commands, skipped, folder / "scratch", args.repeats)
-        records = json.loads((folder / "output" / "summary.json").read_bytes())["records"]
-    print(f"\n{records['read']:,} rows of simulated CSV: {args.people:,} people, {args.days} days.")
-    rules_s = harness.in_child(jobs.time_rules, args.people, args.days, args.repeats)
-    _report(runs, skipped, rules_s)
-    scratch_bytes = max(run.scratch_bytes for run in runs[OURS])
-    print(
-        f"\nScratch: {scratch_bytes / 1e6:,.0f} MB, which is "
-        f"{scratch_bytes / records['read']:.1f} bytes a record read, and "
-        f"{scratch_bytes / records['used']:.1f} a record used."
-    )
+        small, large = (
+            _race(people, args.days, libraries, folder, args.repeats)
+            for people in (args.people // 10, args.people)
+        )
+    print(f"\n{large.rows:,} rows of simulated CSV: {args.people:,} people, {args.days} days.")
+    print(f"Further rows are those beyond the {small.rows:,} of a tenth of the people.")
+    _report(small, large)
+    scratch_bytes = max(run.scratch_bytes for run in large.runs[OURS])
+    print(f"\nScratch: {scratch_bytes / 1e6:,.0f} MB, or {scratch_bytes / large.rows:.1f} B a row.")
 
 
 def _time_small_things(folder: Path, repeats: int) -> None:
@@ -51,13 +61,13 @@ def _time_small_things(folder: Path, repeats: int) -> None:
             measure([sys.executable, "-m", "commute", "--help"]) for _ in range(repeats)
         ],
     }
-    print_head("Command", "Time", "Peak memory")
+    print_head("Command", "Median (range)", "Peak memory")
     for name, runs in cases.items():
         print_row(name, spread([run.seconds for run in runs]), _peak(runs))
 
 
 def _contenders(
-    config: Path, folder: Path, rows: int, libraries: tuple[peers.Peer, ...]
+    config: Path, folder: Path, rows: int, libraries: list[peers.Peer]
 ) -> tuple[dict[str, Command], dict[str, str]]:
     """Give the commands to run, and the reason for each that is left out."""
     csv = config.with_name("records.csv")
@@ -74,35 +84,55 @@ def _contenders(
     return commands, skipped
 
 
-def _race(
-    commands: dict[str, Command], skipped: dict[str, str], scratch: Path, repeats: int
-) -> dict[str, list[Usage]]:
-    """Run the commands in turn, so that a slow spell of the machine falls on all of them."""
+def _race(people: int, days: int, libraries: list[peers.Peer], folder: Path, repeats: int) -> Race:
+    """Run the tools in turn, so that a slow spell of the machine falls on all of them.
+
+    The first round is a warm-up, since a tool's first run may take twice as long as its next.
+    """
+    config = harness.in_child(jobs.simulate, folder / "input", people, days, "csv")
+    os.sync()  # or the first runs share the machine with the writing of their input
+    rows = people * days * harness.ROWS_A_PERSON_DAY
+    commands, skipped = _contenders(config, folder, rows, libraries)
     runs: dict[str, list[Usage]] = {name: [] for name in commands}
-    for _ in range(repeats):
+    for _ in range(1 + repeats):
         for name in list(runs):
             try:
-                runs[name].append(measure(commands[name], scratch if name == OURS else None))
+                scratch = folder / "scratch" if name == OURS else None
+                runs[name].append(measure(commands[name], scratch))
             except harness.CommandError as error:
                 if name in (OURS, BASELINE):
                     raise
                 skipped[name] = f"failed with {error}"
                 del runs[name]
-    return runs
+    read = json.loads((folder / "output" / "summary.json").read_bytes())["records"]["read"]
+    return Race(read, {name: usages[1:] for name, usages in runs.items()}, skipped)
 
 
-def _report(runs: dict[str, list[Usage]], skipped: dict[str, str], rules_s: list[float]) -> None:
-    baseline_s = harness.median_s(runs[BASELINE])
-    print_head("Tool", "Time", "Times the baseline", "Cores busy", "Peak memory")
-    for name, usages in runs.items():
-        cores = statistics.median(run.cpu_seconds / run.seconds for run in usages)
-        ratio = harness.median_s(usages) / baseline_s
-        times = spread([run.seconds for run in usages])
-        print_row(name, times, f"{ratio:.2f}", f"{cores:.1f}", _peak(usages))
-    ratio = statistics.median(rules_s) / baseline_s
-    print_row("commute, anchor rules alone on one core", spread(rules_s), f"{ratio:.2f}", "", "")
-    for name, reason in skipped.items():
-        print_row(name, f"skipped: {reason}", "", "", "")
+def _report(small: Race, large: Race) -> None:
+    def further_s(name: str) -> float:
+        """Give the seconds for ten million further rows."""
+        more_s = large.best(name).seconds - small.best(name).seconds
+        return more_s / (large.rows - small.rows) * 1e7
+
+    print_head(
+        "Tool", "Best (worst)", "Times the baseline", "10M further rows", "Times the baseline",
+        "CPU time", "Peak memory",
+    )  # fmt: skip
+    for name, runs in large.runs.items():
+        best = large.best(name)
+        further = ["", ""]
+        if name in small.runs:
+            further = [f"{further_s(name):.2f} s", f"{further_s(name) / further_s(BASELINE):.2f}"]
+        print_row(
+            name,
+            f"{best.seconds:.2f} s ({max(run.seconds for run in runs):.2f})",
+            f"{best.seconds / large.best(BASELINE).seconds:.2f}",
+            *further,
+            f"{best.cpu_seconds:.1f} s",
+            _peak(runs),
+        )
+    for name, reason in large.skipped.items():
+        print_row(name, f"skipped: {reason}", *[""] * 5)
 
 
 def _peak(runs: list[Usage]) -> str:
