@@ -13,33 +13,34 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from commute.wording.words import Words
+from commute.wording.words import Words, count, share
 
 if TYPE_CHECKING:
+    from commute.outputs.content.story import Story
     from commute.privacy.published import Published
     from commute.support.progress import Progress
 
 MOST_ROWS = 30
 _LOG_EVERY_S = 30
+_NARROW = 100  # characters, under which the table goes without the commuters' flag
+# The columns, each with any flag that colours it.
 _COLUMNS = {
-    "home_users": ("homes", "{:,.0f}"),
-    "work_users": ("by day", "{:,.0f}"),
-    "ratio": ("ratio", "{:.2f}"),
-    "balance": ("balance", "{}"),
-    "commuter_ratio": ("commuter\nratio", "{:.2f}"),
-    "commuter_balance": ("commuter\nbalance", "{}"),
+    "home_users": None,
+    "work_users": None,
+    "ratio": None,
+    "balance": "balance",
+    "commuter_ratio": "commuter_balance",
+    "commuter_balance": "commuter_balance",
+    "resident_mean_min": None,
 }
 _COLOURS = {"job_rich": "dark_orange", "housing_rich": "dodger_blue1"}
-_LEGEND = (
-    "ratio: people there by day, over people who live there. Those with no workplace count at home "
-    "in both.\ncommuter ratio: commuters who work there, over commuters who live there."
-)
+_DOUBT_STYLES = {"grave": "bold red", "caution": "yellow", "note": ""}
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
+def progress_bars(language: str = "en") -> Iterator[Progress]:
     """Show each stage with its time left: as a bar, or in a log as a line now and then."""
-    console = Console(stderr=True)
+    console, words = Console(stderr=True), Words(language)
     bars = rich.progress.Progress(
         *rich.progress.Progress.get_default_columns(),
         console=console,
@@ -49,6 +50,7 @@ def progress_bars() -> Iterator[Progress]:
     )
 
     def begin(stage: str, total: int | None) -> Callable[[int], None]:
+        stage = words.term("stage", stage)
         for earlier in bars.task_ids:
             bars.update(earlier, visible=False)
         number = bars.add_task(stage, total=total)
@@ -60,7 +62,10 @@ def progress_bars() -> Iterator[Progress]:
             if bars.disable and task.completed and (task.elapsed or 0) > logged_s + _LOG_EVERY_S:
                 logged_s = task.elapsed or 0
                 left_min = logged_s * (task.remaining or 0) / task.completed / 60
-                console.out(f"{stage}: {task.percentage:.0f}%, about {left_min:.1f} min left")
+                left = words(
+                    "terminal.left", percent=round(task.percentage), minutes=round(left_min, 1)
+                )
+                console.out(words("common.pair", name=stage, text=left))
 
         return advance
 
@@ -79,19 +84,28 @@ def say(*lines: str, style: str = "") -> None:
 
 
 def show_study(published: Published, written: list[Path]) -> None:
-    """Print the district table, what a reader should know about it, and where the rest is."""
-    summary = published.summary
-    simulated = " (simulated data)" if summary["simulated"] else ""
-    say((summary["title"] or "Job-housing balance") + simulated, style="bold")
+    """Print the main figures, what a reader should know about them, and where the rest is."""
+    from commute.outputs.content.findings import findings, headlines
+    from commute.outputs.content.story import Story
+
+    story = Story(published)
+    words, title = story.say, story.summary["title"] or story.say("terminal.untitled")
+    if story.summary["simulated"]:
+        title = words("common.aside", text=title, aside=words("terminal.simulated"))
+    say(title, style="bold")
     console = Console()
     console.width = console.width if console.is_terminal else 200
-    console.print(_table(published))
-    say(_LEGEND, style="dim")
-    if (more := len(published.districts) - MOST_ROWS) > 0:
-        say(f"These are the largest. district_ratios.csv has {more:,} more.", style="dim")
-    say("", *_privacy_lines(summary["privacy"]))
-    say(*(f"Caution: {Words().doubt(doubt)}" for doubt in published.doubts), style="yellow")
-    say("", "Wrote", *(f"  {_plain_path(path)}" for path in written))
+    console.print(_indicators(story), _districts(story, console.width))
+    say(*_notes(story), "", style="dim")
+    say(*(words.joined([f.claim, f.support]) for f in headlines(findings(story))))
+    for doubt in story.caveats:
+        text = words.joined([doubt.cause, doubt.effect, doubt.remedy])
+        say(
+            "",
+            words("common.pair", name=doubt.label, text=text),
+            style=_DOUBT_STYLES[doubt.gravity],
+        )
+    say("", words("terminal.wrote"), *(f"  {_plain_path(path)}" for path in written))
 
 
 def _plain_path(path: Path) -> Path:
@@ -99,29 +113,63 @@ def _plain_path(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here) else path
 
 
-def _table(published: Published) -> Table:
-    import pandas as pd
+def _table(corner: str) -> Table:
+    return Table(corner, box=rich.box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
 
-    rows = published.districts.assign(label=published.zones["label"].to_numpy())
-    if len(rows) > MOST_ROWS:
-        rows = rows.sort_values("home_users", ascending=False, kind="stable").head(MOST_ROWS)
-    table = Table("district", box=rich.box.SIMPLE_HEAD, pad_edge=False)
-    for heading, form in _COLUMNS.values():
-        table.add_column(heading, justify="left" if form == "{}" else "right")
-    for row in rows.to_dict("records"):
-        cells = ["-" if pd.isna(row[key]) else c[1].format(row[key]) for key, c in _COLUMNS.items()]
-        table.add_row(_text(row["label"]), *(_text(cell, _COLOURS.get(cell, "")) for cell in cells))
+
+def _indicators(story: Story) -> Table:
+    from commute.outputs.content.tables import key_indicators
+
+    table = _table(story.say("report.indicator"))
+    for scope in story.scopes:
+        table.add_column(scope, justify="right")
+        table.add_column(story.say("terminal.interval"), style="dim")
+    for figures in key_indicators(story):
+        cells = [figures.heading]
+        for row in range(len(story.scopes)):
+            cells += [f"{figures.texts[row]} {figures.unit}".strip(), figures.interval(row)]
+        table.add_row(*map(_text, cells))
     return table
 
 
-def _privacy_lines(privacy: dict[str, float]) -> list[str]:
-    if privacy["min_count"] == 1:
-        return ["privacy.min_count is 1, so nothing is hidden. Keep these outputs private."]
-    return [
-        f"Counts under {privacy['min_count']} are hidden, which leaves "
-        f"{privacy['hidden_share']:.1%} of people out of this table. "
-        "To see a small private file in full, set privacy: {min_count: 1}."
-    ]
+def _districts(story: Story, width: int) -> Table:
+    zones, sheet = story.districts, story.districts.sheet
+    rows = zones.busiest_first[:MOST_ROWS]
+    rows = sorted(rows) if len(rows) == len(zones.names) else rows
+    table = _table(story.say("column.district"))
+    columns = [[_text(zones.names[row]) for row in rows]]
+    for name, flag in _COLUMNS.items():
+        figures = sheet[name]
+        has_no_room = name == "commuter_balance" and width < _NARROW
+        if has_no_room or (name == "resident_mean_min" and not figures.known.any()):
+            continue
+        flags = sheet[flag].flags if flag else None
+        heading = figures.heading.replace(" ", "\n", 1)
+        table.add_column(
+            f"{heading}\n{figures.unit}".strip(), justify="left" if figures.flags else "right"
+        )
+        columns.append(
+            [_text(figures.texts[r], _COLOURS.get(flags[r], "") if flags else "") for r in rows]
+        )
+        if name == "ratio":
+            table.add_column(story.say("terminal.interval").replace(" ", "\n"), style="dim")
+            columns.append([_text(figures.interval(row)) for row in rows])
+    for cells in zip(*columns, strict=True):
+        table.add_row(*cells)
+    return table
+
+
+def _notes(story: Story) -> Iterator[str]:
+    from commute.outputs.content.tables import zone_tables
+
+    words = story.say
+    if (more := len(story.districts.names) - MOST_ROWS) > 0:
+        yield words("terminal.more", more=count(more))
+    yield words.joined([story.basis(), *zone_tables(story, story.districts)[0].notes])
+    yield story.privacy()
+    if hidden := story.summary["privacy"]["hidden_share"]:
+        lines = [words("ledger.hidden_share", share=share(hidden)), words("terminal.in_full")]
+        yield words.joined(lines)
 
 
 def _text(line: str, style: str = "") -> Text:

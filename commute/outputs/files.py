@@ -10,9 +10,9 @@ import shapely
 
 from commute.config.model import Tiles
 from commute.outputs import names
+from commute.outputs.content.extent import middles
 from commute.outputs.folder import replace_outputs
 from commute.outputs.formats import csv_bytes, geopackage_bytes, json_bytes
-from commute.outputs.html.shapes import middles
 from commute.outputs.html.site import render_pages
 from commute.privacy.published import Published
 

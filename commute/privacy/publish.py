@@ -64,7 +64,8 @@ def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, 
     )
     doubts = [*found.doubts, *doubts_about(districts.table, summary, limits, is_grid=zones.is_grid)]
     doubts.sort(key=lambda doubt: -doubt.gravity)
-    summary["doubts"] = list(map(Words(about["language"], is_grid=zones.is_grid).doubt, doubts))
+    say = Words(about["language"], noun="grid" if zones.is_grid else "district")
+    summary["doubts"] = list(map(say.doubt, doubts))
     summary["doubt_details"] = [asdict(doubt) | {"gravity": int(doubt.gravity)} for doubt in doubts]
     return Published(
         *districts,

@@ -1,6 +1,7 @@
 """The wording of a study, from the files in `wording/<language>/`, and how figures are written."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -21,25 +22,31 @@ def sections_of(language: str) -> dict[str, dict[str, Any]]:
 
 
 class Words:
-    """The sentences of one language, by dotted key. They call a zone a district, or a square."""
+    """The sentences of one language, by dotted key.
 
-    def __init__(self, language: str = "en", *, is_grid: bool = False) -> None:
+    `noun` is what they call a zone: district, grid, zone or area. `currency` is the unit of costs.
+    """
+
+    def __init__(self, language: str = "en", *, noun: str = "district", currency: str = "") -> None:
         self.language = language
         self._sections = sections_of(language)
-        self._nouns = self._sections["grid_nouns" if is_grid else "district_nouns"]
+        self._nouns = self._sections[f"{noun}_nouns"]
+        self._currency = currency
 
-    def __call__(self, key: str, **values: object) -> str:
+    def __call__(self, key: str, /, **values: object) -> str:
         """Fill in a sentence. The result is plain text, and values are never read as markup."""
         section, name = key.split(".")
         return str(self._sections[section][name]).format(**self._nouns, **values)
 
-    def term(self, section: str, name: str) -> str:
+    def term(self, section: str, name: str, default: str | None = None, /, **values: object) -> str:
         """Name something that the data brings, such as a reason, or else keep its own name."""
-        return str(self._sections[section].get(name, name))
+        if name in self._sections[section]:
+            return str(self._sections[section][name]).format(**self._nouns, **values)
+        return name if default is None else default
 
     def doubt(self, doubt: Doubt) -> str:
         """Say a doubt: its `cause`, its `effect` on the figures, and its `remedy`."""
-        return self("common.space").join(self.doubt_parts(doubt).values())
+        return self.joined(self.doubt_parts(doubt).values())
 
     def doubt_parts(self, doubt: Doubt) -> dict[str, str]:
         """Give a doubt's sentences. A value that is a dict lists figures by their words' keys."""
@@ -52,11 +59,51 @@ class Words:
         lines = self._sections["doubt"][doubt.key]
         return {part: line.format(**self._nouns, **values) for part, line in lines.items()}
 
+    def joined(self, sentences: Iterable[str]) -> str:
+        """Join sentences into a paragraph, leaving out any that are empty."""
+        return self("common.space").join(filter(None, sentences))
+
     def listed(self, names: list[str], most: int = 6) -> str:
-        """List names, cutting a long list short."""
-        text = self("common.comma").join(names[:most])
-        more = len(names) - most
-        return self("common.and_more", names=text, more=count(more)) if more > 0 else text
+        """List names, cutting a long list short.
+
+        >>> Words().listed(["a", "b", "c"]), Words().listed(list("abcde"), most=2)
+        ('a, b and c', 'a, b and 3 more')
+        """
+        comma = self("common.comma")
+        if len(names) > most:
+            more = count(len(names) - most)
+            return self("common.and_more", names=comma.join(names[:most]), more=more)
+        *first, last = names or [""]
+        return self("common.last", names=comma.join(first), last=last) if first else last
+
+    def unit(self, unit: str) -> str:
+        """Name a column's unit. Ratios and shares have none."""
+        return self._currency if unit == "cost" else self.term("unit", unit, "")
+
+    def large_unit(self, people: float) -> tuple[str, int] | None:
+        """Give the unit in which the language counts so many people, and its power of ten."""
+        unit = self("unit.ten_thousand_people")
+        return (unit, 4) if unit and people >= 10_000 else None
+
+    def people(self, number: float) -> str:
+        """Write a number of people for a sentence.
+
+        >>> Words().people(123_456), Words("zh").people(123_456), Words("zh").people(850)
+        ('123,456', '12.3\\xa0万人', '850\\xa0人')
+        """
+        if large := self.large_unit(number):
+            return f"{number / 10 ** large[1]:,.1f}\u00a0{large[0]}"
+        return f"{count(number)}\u00a0{self('unit.people')}".strip()
+
+    def short(self, value: float) -> str:
+        """Write a round number for an axis or a legend.
+
+        >>> Words().short(20_000), Words("zh").short(20_000), Words().short(0.5)
+        ('20k', '2万', '0.5')
+        """
+        units = {1e8: "亿", 1e4: "万"} if self.language == "zh" else {1e9: "bn", 1e6: "M", 1e3: "k"}
+        size = next((size for size in units if value >= size), None)
+        return plain(value / size) + units[size] if size else plain(value)
 
 
 def _is_missing(value: Any) -> bool:
@@ -91,3 +138,12 @@ def plain(value: float) -> str:
     ('0.8', '20,000', '0.005')
     """
     return f"{value:,.8f}".rstrip("0").rstrip(".")
+
+
+def clock(minutes: float) -> str:
+    """Write minutes after midnight as a time of day.
+
+    >>> clock(465), clock(1440)
+    ('07:45', '24:00')
+    """
+    return "{:02}:{:02}".format(*divmod(round(minutes), 60))

@@ -16,7 +16,7 @@ def test_a_run_prints_the_table_and_the_paths(town, capsys, monkeypatch):
     assert main(["run", str(town.config(title="[bold]Town\x1b[2J")), "--open"]) == 0
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert lines[0] == ["[bold]Town", "[2J"]
-    assert ["Mill", "5", "4", "0.80", "balanced", "0.75", "housing_rich"] in lines
+    assert any(line[:4] == ["Mill", "5", "4", "0.80"] and "Housing-rich" in line for line in lines)
     report = town.folder / "output" / "report.html"
     assert [str(report)] in lines
     assert opened == [report.as_uri()]
@@ -25,7 +25,7 @@ def test_a_run_prints_the_table_and_the_paths(town, capsys, monkeypatch):
 def test_the_terminal_says_what_is_hidden(town, capsys):
     assert main(["run", str(town.config(privacy={"min_count": 6}))]) == 0
     printed = capsys.readouterr().out
-    assert "100.0% of people" in printed
+    assert "count is withheld for up to" in printed
     assert "min_count: 1" in printed
 
 

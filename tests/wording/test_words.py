@@ -2,10 +2,11 @@ import string
 
 import pandas as pd
 
+from commute.columns import CITY, EXPANDED, LINE, ZONE, Kind
 from commute.people.table import Status
 from commute.wording.words import Words, sections_of
 
-NOUNS = {"zone", "zones", "Zone"}
+NOUNS = {"zone", "zones", "Zone", "Zones"}
 
 
 def placeholders(language):
@@ -25,8 +26,11 @@ def test_every_status_has_a_name():
 
 
 def test_a_grid_has_squares_and_not_districts():
-    assert Words("en", is_grid=True)("map_title.flows") == "Commuting between grid squares"
+    assert Words("en", noun="grid")("map_title.flows") == "Commuting between grid squares"
 
 
-def test_a_long_list_is_cut_short():
-    assert Words("en", is_grid=False).listed(list("abcde"), most=2) == "a, b and 3 more"
+def test_every_figure_that_pages_show_has_a_heading_and_a_definition():
+    ends = (Kind.LOW, Kind.HIGH)
+    shown = [c for c in (*ZONE, *CITY, *LINE) if c.unit != "text" and c.kind not in ends]
+    keys = {column.indicator or column.name.removeprefix(EXPANDED) for column in shown}
+    assert keys <= sections_of("en")["column"].keys() & sections_of("en")["definition"].keys()

@@ -4,8 +4,8 @@ from typing import Any
 
 import folium
 
+from commute.outputs.content.story import Story
 from commute.outputs.html.markup import TEMPLATES, as_script
-from commute.outputs.html.story import Story
 from commute.outputs.html.views import View
 
 
@@ -37,12 +37,12 @@ class _Drawing(folium.Element):
 def folium_map(story: Story, base: dict[str, Any], view: View) -> folium.Map:
     """Make the page of one map: its title, the map and its legend."""
     parts: Any = TEMPLATES.get_template("map_parts.html").module
-    leaflet = folium.Map(tiles=None, font_size="13px")
+    leaflet = folium.Map(tiles=None, font_size="13px", zoom_control=False, track_resize=False)
     # A fixed name makes the same study give the same bytes.
     leaflet._id = view.name
     leaflet.default_js, leaflet.default_css, leaflet.glyphicons_css = [], [], ""
     script = f"commute.draw({leaflet.get_name()}, {as_script(base)}, {as_script(view.data)});"
-    leaflet.add_child(_Drawing(parts.legend(story, view), script))
+    leaflet.add_child(_Drawing(parts.footing(story, view), script))
     page: Any = leaflet.get_root()
     page.header.add_child(_Verbatim(parts.page_head(story, view)), name="libraries")
     page.html.add_child(_Verbatim(parts.heading(story, view, "h1")), name="heading")

@@ -7,11 +7,16 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
+from commute.outputs.html.packing import pack
+
 _LEAFLET = ("js_lib_leaflet", "static/js_lib_leaflet/")
 _STYLES = ((_LEAFLET[0], _LEAFLET[1] + "leaflet.css"), (__package__, "assets/map.css"))
 _SCRIPTS = (
     (_LEAFLET[0], _LEAFLET[1] + "leaflet.js"),
-    *((__package__, f"assets/{name}.js") for name in ("map", "density", "marks")),
+    *(
+        (__package__, f"assets/{name}.js")
+        for name in ("page", "map", "zones", "shades", "density", "marks")
+    ),
 )
 
 
@@ -45,4 +50,4 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals.update(asset=asset, map_libraries=map_libraries, as_script=as_script)
+TEMPLATES.globals.update(asset=asset, map_libraries=map_libraries, as_script=as_script, pack=pack)

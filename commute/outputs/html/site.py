@@ -5,13 +5,17 @@ from typing import Any
 import folium
 
 from commute.config.model import Tiles
-from commute.outputs.html import accounts, charts, headlines, tables
+from commute.outputs.content import accounts, charts, tables
+from commute.outputs.content.chapters import chapters
+from commute.outputs.content.findings import findings, headlines
+from commute.outputs.content.story import FEW_ZONES, Story
 from commute.outputs.html.folium_map import folium_map
 from commute.outputs.html.markup import TEMPLATES
-from commute.outputs.html.story import Story
 from commute.outputs.html.views import Atlas, View
-from commute.outputs.names import REPORT
+from commute.outputs.names import MAPS, REPORT
 from commute.privacy.published import Published
+
+FIRST_ROWS = 25  # of a table of many zones, until the reader searches or asks for more
 
 
 def render_pages(published: Published, tiles: Tiles | None = None) -> dict[str, str]:
@@ -19,17 +23,18 @@ def render_pages(published: Published, tiles: Tiles | None = None) -> dict[str, 
     story = Story(published)
     atlas = Atlas(story, tiles)
     views = atlas.views()
-    pages = {REPORT: _report(story, atlas.base, atlas.with_whole_area(views))}
-    for view in views:
-        pages[f"maps/{view.name}.html"] = folium_map(story, atlas.base, view).get_root().render()
-    return pages
+    maps = _folium_maps(story, atlas, views)
+    return {
+        REPORT: _report(story, atlas, views),
+        **{f"maps/{name}.html": each.get_root().render() for name, each in maps.items()},
+    }
 
 
 def make_maps(published: Published, tiles: Tiles | None = None) -> dict[str, folium.Map]:
     """Give each map as a folium map, to show in a notebook, add to or save."""
     story = Story(published)
     atlas = Atlas(story, tiles)
-    return {view.name: folium_map(story, atlas.base, view) for view in atlas.views()}
+    return _folium_maps(story, atlas, atlas.views())
 
 
 def notebook_html(published: Published, tiles: Tiles | None = None) -> str:
@@ -37,20 +42,40 @@ def notebook_html(published: Published, tiles: Tiles | None = None) -> str:
     story = Story(published)
     atlas = Atlas(story, tiles)
     return TEMPLATES.get_template("notebook.html").render(
-        story=story, say=story.say, table=tables.ratios(story), base=atlas.base, views=atlas.views()
+        _shared(story, atlas, atlas.views()), table=tables.zone_tables(story, story.districts)[0]
     )
 
 
-def _report(story: Story, base: dict[str, Any], views: list[View]) -> str:
+def _folium_maps(story: Story, atlas: Atlas, views: list[View]) -> dict[str, folium.Map]:
+    named = {view.name: view for view in views}
+    return {name: folium_map(story, atlas.base(named[name].uses), named[name]) for name in MAPS}
+
+
+def _shared(story: Story, atlas: Atlas, views: list[View]) -> dict[str, Any]:
+    return {
+        "story": story,
+        "say": story.say,
+        "base": atlas.base(use for view in views for use in view.uses),
+        "views": [view for view in views if view.data["kind"] != "empty"],
+        "empty_views": [view for view in views if view.data["kind"] == "empty"],
+        "first_rows": lambda table: table.rows[
+            : FIRST_ROWS if len(table.rows) > FEW_ZONES else None
+        ],
+        "closing_notes": tables.closing_notes(story),
+    }
+
+
+def _report(story: Story, atlas: Atlas, views: list[View]) -> str:
+    found = findings(story)
     return TEMPLATES.get_template("report.html").render(
-        story=story,
-        say=story.say,
-        tiles=headlines.key_figures(story),
-        findings=headlines.findings(story),
-        tables=tables.all_tables(story),
-        base=base,
-        views=views,
-        charts=charts.all_charts(story),
+        _shared(story, atlas, views),
+        paper_views=atlas.for_paper(),
+        key_indicators=tables.key_indicators(story),
+        all_indicators=tables.all_indicators(story),
+        headlines=headlines(found),
+        chapters=chapters(story, found),
+        zone_tables=[tables.zone_tables(story, zoning) for zoning in story.zonings],
+        record_charts=charts.records(story),
         ledgers=accounts.ledgers(story),
         method=accounts.method(story),
         settings=accounts.settings(story),

@@ -1,274 +1,319 @@
-"""What each map shows: its title, legend and buttons, and the data that its script draws."""
+"""Each map as a page holds it: its title, its controls, and the data that its script draws."""
 
 import html
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from commute.config.model import Tiles
-from commute.outputs.html import scales, shapes
-from commute.outputs.html.story import RATIOS, UNSURE, Story
+from commute.outputs.content import marks, scales, shading, tables
+from commute.outputs.content.extent import Extents, box_of, middles
+from commute.outputs.content.scales import Key, Legend
+from commute.outputs.content.sheet import UNSURE, Sheet
+from commute.outputs.content.story import Story, Zoning
+from commute.outputs.html import shapes
+from commute.outputs.html.packing import pack, pack_column
 from commute.support.arrays import Floats
-from commute.wording.words import MISSING, count, figure, plain, share
 
-HOURS = tuple(f"{hour:02}" for hour in range(24))
-# The most flows to draw and the width of the largest in pixels, among few zones and among many.
-BOLD_FLOWS, FINE_FLOWS = (60, 15), (1500, 8)
-LARGEST_CENTRE_PX = 30
-CORE_SHARE = 0.87  # of the people, which the main area holds from west to east and south to north
-RATIO_SHARE = 0.75  # likewise, of the people whose zones' middles the ratio map holds
 MAIN_FLOW = 0.1  # of the largest: among few zones, the flow map opens on flows of this size
-CLOSE_UP_SCALE = 1.8  # the least enlargement that earns the main area a ratio map of its own
 COARSE_M = 8000  # smoothing cells so large would invent a peak in the middle of each
-MARGIN = 0.12  # added on each side of the opening view
+# The maps of zones, each with the indicator on which it opens.
+_OPENINGS = {"ratio": "ratio", "time": "resident_mean_min", "core": "core_share"}
+_ZONE_TIPS = ("ratio", "commuter_ratio", "home_users", "commuter_jobs")
+_WORDS = (
+    "cell", "cell_people", "outside", "heat_legend", "grid_legend", "no_flow", "unsure", "zoom_in",
+    "zoom_out",
+)  # fmt: skip
 
 
-class Key(NamedTuple):
-    """An entry of a legend. `shape` is swatch, line, disc or ring."""
+class Choice(NamedTuple):
+    """A control. `options` gives labels by value, under headings if it is a list."""
 
-    text: str
-    colour: str
-    shape: str = "swatch"
-    size_px: float = 14
+    name: str
+    options: dict[str, dict[str, str]]
+    chosen: str
+    is_list: bool = False
 
 
 @dataclass(frozen=True)
 class View:
-    """One map. `data` goes to the function in `commute.kinds` that its `kind` names."""
+    """One map. `data` goes to the function in `commute.kinds` that its `kind` names.
+
+    `uses` names the parts of `Atlas.base` that it needs.
+    """
 
     name: str
     title: str
     note: str
     data: dict[str, Any]
-    legend: str = ""
-    keys: list[Key] = field(default_factory=list)
-    ramp: list[Key] = field(default_factory=list)  # each with the break at which it starts
-    modes: list[str] = field(default_factory=list)
-    has_slider: bool = False
+    choices: list[Choice]
+    uses: Sequence[str]
 
 
-def _box(lon_lat: Floats) -> Floats:
-    return np.array([lon_lat.min(axis=0), lon_lat.max(axis=0)])
+def _legend(legend: Legend) -> dict[str, Any]:
+    keys = [key._replace(size_px=round(float(key.size_px), 1))._asdict() for key in legend.keys]
+    return legend._asdict() | {"keys": keys}
 
 
-def _with_margin(box: Floats) -> Floats:
-    return box + (box - box[::-1]) * MARGIN
+def _digits(classes: Iterable[int]) -> str:
+    return "".join(map(str, classes))
+
+
+def _columns(sheet: Sheet, *names: str, intervals: bool = True) -> list[dict[str, Any]]:
+    return [pack_column(sheet[n], intervals=intervals) for n in names if sheet[n].known.any()]
 
 
 class Atlas:
-    """The maps of a study. `base` is the data that they share."""
+    """The maps of a study, and the data that they share."""
 
     def __init__(self, story: Story, tiles: Tiles | None) -> None:
-        self._story, self._say = story, story.say
+        self._story, self._say, self._tiles = story, story.say, tiles
         self._datum = tiles.datum if tiles else "wgs84"
-        outlines = story.published.zones.geometry
-        self._middles = shapes.middles(outlines)
+        self._extents = Extents(story)
         self._cells = shapes.Cells(story.published.grid, self._datum)
-        rows = self._cells.rows(["home", "work"])
-        self._breaks = scales.density_breaks(self._cells.per_km2[rows], self._cells.people[rows])
-        self._whole: Floats = outlines.total_bounds.reshape(2, 2)
-        self.base = {
-            "names": story.names,
-            "busiest": story.busiest_first,
-            "few": story.has_few_zones,
-            "grid": story.is_grid,
-            "middles": shapes.lat_lon(self._middles, self._datum),
-            "outlines": shapes.pack_outlines(outlines, self._datum),
-            "whole": shapes.lat_lon(self._whole, self._datum),
+
+    def base(self, uses: Iterable[str]) -> dict[str, Any]:
+        """Give what every map needs, with any of `levels`, `figures` and `cells`."""
+        say, tiles, uses = self._say, self._tiles, set(uses)
+        words = {key: say(f"map.{key}") for key in _WORDS}
+        return {
+            "words": words | {"mark": UNSURE, "m": say.unit("m"), "km": say.unit("km")},
+            "whole": shapes.lat_lon(self._extents.whole, self._datum),
             "tiles": tiles and {"url": tiles.url, "credit": html.escape(tiles.attribution)},
+            "levels": self._levels if "levels" in uses else self._levels[:1],
+            **({"figures": self._figures, "core": self._core} if "figures" in uses else {}),
+            **({"cells": self._cells.squares} if "cells" in uses else {}),
         }
-        core = self._cells.core(["home", "work"], CORE_SHARE)
-        self._core = self._whole if core is None else _with_margin(core)
 
     def views(self) -> list[View]:
-        """Give every map, in the order of the report."""
+        """Give every map for which the study has the input, in the order of the report."""
+        story = self._story
+        openings = [
+            n for n, column in _OPENINGS.items() if story.districts.sheet[column].known.any()
+        ]
+        densities = [
+            n for n in marks.DENSITIES if n != "rail" or story.published.stations is not None
+        ]
         return [
-            self._ratio(),
-            self._density("home_heat", ["home"]),
-            self._density("work_heat", ["work"]),
-            self._centres(),
+            *(self._zones(name) for name in dict.fromkeys(["ratio", *openings])),
+            *self._catchments(),
             self._flows(),
-            self._density("peak_heat", ["peak"]),
-            self._density("day_heat", list(HOURS)),
+            self._centres(),
+            *(self._density(name) for name in densities),
         ]
 
-    def with_whole_area(self, views: list[View]) -> list[View]:
-        """Follow a ratio map of the main area with one of the whole, since paper cannot zoom."""
-        ratio, *rest = views
-        if not self._is_close_up(self._ratio_core()):
-            return views
-        data = {**ratio.data, "name": "ratio_whole", "extent": "whole"}
-        title, note = self._say("map_title.ratio_whole"), self._say("map_note.ratio_whole")
-        return [ratio, replace(ratio, name="ratio_whole", title=title, note=note, data=data), *rest]
+    def for_paper(self) -> list[View]:
+        """Give the ratios of the whole study if their map opens on a part, as paper cannot zoom."""
+        is_close_up = self._extents.zones is not self._extents.whole
+        return [self._zones("ratio_whole")] if is_close_up else []
 
-    def _is_close_up(self, box: Floats) -> bool:
-        return bool((np.ptp(box, axis=0) * CLOSE_UP_SCALE < np.ptp(self._whole, axis=0)).any())
+    @cached_property
+    def _levels(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "names": zoning.names,
+                "busiest": pack(zoning.busiest_first),
+                "few": zoning.has_few,
+                "grid": zoning.is_grid,
+                "overlap": zoning.may_overlap,
+                "middles": shapes.pack_points(middles(zoning.outlines), self._datum),
+                "outlines": shapes.pack_outlines(zoning.outlines, self._datum),
+            }
+            for zoning in self._story.zonings
+        ]
 
-    def _ratio_core(self) -> Floats:
-        """Widen the main area to the middles of the zones that hold most people."""
-        if not self._story.people.any():
-            return self._whole
-        middles = shapes.box_around(self._middles, self._story.people, RATIO_SHARE)
-        return _box(np.vstack([self._core, _with_margin(middles)]))
+    @cached_property
+    def _figures(self) -> list[dict[str, Any]]:
+        """Pack each level's columns once, for both its tables and its maps."""
+        packed = []
+        for zoning in self._story.zonings:
+            listed = [c for table in tables.zone_tables(self._story, zoning) for c in table.columns]
+            mapped = [c.column.name for own in shading.mapped_columns(zoning).values() for c in own]
+            layers = {name: shading.shading(self._story, zoning, name) for name in mapped}
+            packed.append(
+                {
+                    "columns": {each.column.name: pack_column(each) for each in listed},
+                    "layers": {
+                        name: {
+                            "classes": _digits(layer.classes.tolist()),
+                            "legend": _legend(layer.legend),
+                            "shows_core": layer.shows_core,
+                        }
+                        for name, layer in layers.items()
+                    },
+                }
+            )
+        return packed
 
-    def _view(self, name: str, note: str, data: dict[str, Any], **parts: Any) -> View:
-        mode = parts.get("modes", [None])[0]
-        data = {"name": name, "core": self._core, "extent": "core", "mode": mode, **data}
-        data["core"] = shapes.lat_lon(data["core"], self._datum)
-        return View(name, self._say(f"map_title.{name}"), note, data, **parts)
+    @cached_property
+    def _core(self) -> dict[str, str] | None:
+        core = self._story.published.core
+        return None if core is None else shapes.pack_outlines(core.dissolve().geometry, self._datum)
+
+    def _view(
+        self,
+        name: str,
+        data: dict[str, Any],
+        choices: Sequence[Choice] = (),
+        uses: Sequence[str] = (),
+        *,
+        note: str | None = None,
+        box: Floats | None = None,
+        extent: str = "core",
+    ) -> View:
+        box = self._extents.main if box is None else box
+        return View(
+            name,
+            self._say(f"map_title.{name}"),
+            self._say.term("map_note", name, "") if note is None else note,
+            {"name": name, "core": shapes.lat_lon(box, self._datum), **data},
+            [
+                *(c for c in choices if sum(map(len, c.options.values())) > 1 or c.name == "area"),
+                self._buttons("extent", ["core", "whole"], extent),
+            ],
+            uses,
+        )
+
+    def _buttons(self, name: str, values: Sequence[str], chosen: str = "") -> Choice:
+        labels = {value: self._say(f"button.{value}") for value in values}
+        return Choice(name, {"": labels}, chosen or values[0])
+
+    def _level_choice(self, zonings: Sequence[Zoning]) -> Choice:
+        return Choice("level", {"": {str(i): z.title for i, z in enumerate(zonings)}}, "0", True)
 
     def _empty(self, name: str, why: str) -> View:
-        keys = [Key(self._say("map.outline"), "#46505c", "line", 1)]
-        note = self._say(f"map.{why}", **self._story.limits())
-        return self._view(name, note, {"kind": "empty", "extent": "whole"}, keys=keys)
-
-    def _density(self, name: str, layers: list[str]) -> View:
-        story, say = self._story, self._say
-        if not len(self._cells.rows(layers)):
-            timeless = name in ("peak_heat", "day_heat") and "records" not in story.summary
-            return self._empty(name, "needs_records" if timeless else "too_few")
-        windows = story.settings["windows"]
-        day = windows["peak_date"] or say("map.mean_day")
-        note = say(f"map_note.{name}", peak=windows["peak"].replace("-", "–"), day=day)
-        is_coarse = self._cells.typical_size_m(layers) >= COARSE_M
-        data = {
-            "kind": "density",
-            "mode": "grid" if is_coarse else "heat",
-            "cells": self._cells.pack(layers),
-            "breaks": self._breaks,
-            "colours": scales.DENSITY_COLOURS,
-            "words": {key: say(f"map.{key}") for key in ("density", "cell", "outside")},
-        }
-        starts = ["", *map(plain, self._breaks)]
-        ramp = [Key(*pair) for pair in zip(starts, scales.DENSITY_COLOURS, strict=True)]
+        legend = Legend("", [Key(self._say("map.outline"), "#46505c", "line", 1)])
         return self._view(
-            name, note, data, legend=say("map.density"), ramp=ramp, modes=["heat", "grid"],
-            has_slider=len(layers) > 1,
-        )  # fmt: skip
+            name, {"kind": "empty", "legend": _legend(legend)}, note=why, extent="whole"
+        )
 
-    def _ratio(self) -> View:
-        story, say = self._story, self._say
-        modes = ["everyone", "commuters"]
-        table = story.districts
-        pairs = zip(*(story.written(f"{prefix}ratio") for prefix in RATIOS), strict=True)
-        core, unsure = self._ratio_core(), story.any_unsure()
+    def _zones(self, name: str) -> View:
+        story, sheet = self._story, self._story.districts.sheet
+        options: dict[str, dict[str, str]] = {}
+        for zoning in story.zonings:
+            for subject, columns in shading.mapped_columns(zoning).items():
+                own = options.setdefault(self._say(f"subject.{subject}"), {})
+                own |= {each.column.name: each.title for each in columns} | own
+        opening = sheet.leading(_OPENINGS.get(name, "ratio"))
+        choices = [Choice("indicator", options, opening, True), self._level_choice(story.zonings)]
+        data = {"kind": "zones", "tips": [sheet.leading(column) for column in _ZONE_TIPS]}
+        is_whole = name == "ratio_whole" or self._extents.zones is self._extents.whole
+        box = self._extents.main if is_whole else self._extents.zones
+        extent = "whole" if is_whole else "core"
+        return self._view(name, data, choices, ["levels", "figures"], box=box, extent=extent)
+
+    def _catchments(self) -> list[View]:
+        story, found = self._story, shading.Catchments(self._story)
+        if not found.places:
+            return []
+        options: dict[str, dict[str, str]] = {}
+        for number, place in enumerate(found.places):
+            options.setdefault(place.group, {})[str(number)] = place.name
+        sides = {str(i): self._say(f"button.{side}") for i, side in enumerate(shading.SIDES)}
         data = {
-            "kind": "ratio",
-            "core": core,
-            "extent": "core" if self._is_close_up(core) else "whole",
-            "colours": scales.RATIO_COLOURS,
-            "classes": {
-                mode: scales.ratio_classes(
-                    table[f"{prefix}ratio"], table[f"{prefix}balance"], story.low, story.high
-                )
-                for mode, prefix in zip(modes, RATIOS, strict=True)
-            },
-            "captions": ["" if set(pair) == {MISSING} else " | ".join(pair) for pair in pairs],
-            "tips": [
-                *([say(f"column.{p}ratio_long"), self._ratio_tips(p)] for p in RATIOS),
-                *self._tips("home_users", "work_users", "resident_commuters", "commuter_jobs"),
-                [say("map.unsure", mark=UNSURE), ["" if is_so else None for is_so in unsure]],
+            "kind": "catchments",
+            "colour": scales.WORK_COLOUR,
+            "outlines": shapes.pack_outlines(found.outlines, self._datum),
+            "middles": shapes.pack_points(middles(found.outlines), self._datum),
+            "keys": [pack(found.flows.table[key]) for key in ("place", "side", "level", "zone")],
+            "columns": _columns(found.flows, "share", "commuters", intervals=False),
+            "classes": _digits(found.classes.tolist()),
+            "reaches": [[r and r._asdict() for r in place.reaches] for place in found.places],
+            "legends": [
+                [_legend(found.legend(side, level)) for level in story.levels]
+                for side in shading.SIDES
             ],
         }
-        a, b, c, d = map(plain, scales.ratio_breaks(story.low, story.high))
-        keys = [
-            Key(say(f"ratio_class.{number}", a=a, b=b, c=c, d=d), colour)
-            for number, colour in enumerate(scales.RATIO_COLOURS)
+        choices = [
+            Choice("area", options, "0", True),
+            Choice("side", {"": sides}, "0"),
+            self._level_choice(story.levels),
         ]
-        note = say("map_note.ratio")
-        if not story.has_few_zones:
-            note += say("common.space") + say("map.zoom_in")
-        return self._view("ratio", note, data, legend=say("map.ratio"), keys=keys, modes=modes)
+        return [self._view("catchments", data, choices, ["levels"])]
 
-    def _ratio_tips(self, prefix: str) -> list[str]:
-        ratios, flags = (self._story.written(prefix + name) for name in ("ratio", "balance"))
-        return [
-            flag if ratio == MISSING else f"{ratio} · {flag}"
-            for ratio, flag in zip(ratios, flags, strict=True)
-        ]
+    def _density(self, name: str) -> View:
+        density, stations = marks.density(self._story, name), self._story.published.stations
+        if not density.layers:
+            return self._empty(name, density.note)
+        layers, choices = density.layers, []
+        if name == "day_heat":
+            packed = {str(int(hour)): self._cells.pack(hour) for hour in marks.HOURS}
+        elif len(layers) > 1:
+            packed = {layer: self._cells.pack(layer) for layer in layers}
+            choices.append(self._buttons("layer", layers))
+        else:
+            packed = {"0": self._cells.pack(layers[0])}
+        is_coarse = self._cells.typical_size_m(layers[len(layers) // 2]) >= COARSE_M
+        choices.append(self._buttons("mode", ["heat", "grid"], "grid" if is_coarse else "heat"))
+        data = {
+            "kind": "density",
+            "layers": packed,
+            "has_hours": name == "day_heat",
+            "breaks": density.breaks,
+            "colours": scales.DENSITY_COLOURS,
+            "legend": _legend(density.legend),
+            "stations": self._stations() if name == "rail" and stations is not None else None,
+        }
+        return self._view(name, data, choices, ["cells"], note=density.note)
 
-    def _tips(self, *columns: str) -> list[list[Any]]:
-        return [[self._say(f"column.{name}"), self._story.written(name)] for name in columns]
+    def _stations(self) -> dict[str, Any]:
+        stations: Any = self._story.published.stations
+        found = []
+        for name, line, planned in stations[["name", "line", "planned"]].fillna("").to_numpy():
+            key = marks.station_key(self._story, planned)
+            rows = [[key.text, str(line)]]
+            found.append(
+                {"name": str(name), "rows": rows, "colour": key.colour, "planned": bool(planned)}
+            )
+        points = shapes.pack_points(stations.get_coordinates().to_numpy(), self._datum)
+        return {"points": points, "marks": found}
 
     def _flows(self) -> View:
-        story, say = self._story, self._say
-        every = story.flows
-        if every.empty:
-            return self._empty("flows", "no_flows")
-        most, widest_px = BOLD_FLOWS if story.has_few_zones else FINE_FLOWS
-        drawn = every.head(most)
-        largest = float(drawn["commuters"].max())
-        flows = [
+        story = self._story
+        drawn = [marks.flows(story, level) for level in story.levels]
+        if not any(len(each.sizes_px) for each in drawn):
+            return self._empty("flows", drawn[0].legend.note)
+        levels = [
             {
-                "ends": [flow.home, flow.work],
-                "strength": round(flow.commuters / largest, 3),
-                "width": round(max(1, widest_px * flow.commuters / largest), 1),
-                "heading": f"{story.names[flow.home]} → {story.names[flow.work]}",
-                "rows": [
-                    [say("map.commuters"), count(flow.commuters)],
-                    [say("map.mean_km"), figure(flow.mean_km, ".1f")],
-                ],
+                "homes": pack(sheet.table["home"]),
+                "works": pack(sheet.table["work"]),
+                "widths": sizes_px.round(1).tolist(),
+                "opacities": (0.35 + 0.6 * np.sqrt(sizes_px / sizes_px.max(initial=1)))
+                .round(2)
+                .tolist(),
+                "columns": _columns(sheet, "commuters", "mean_km", "mean_min"),
+                "zone_columns": _columns(level.sheet, "internal_commuters", "outflow", "inflow"),
+                "legend": _legend(legend),
             }
-            for flow in drawn[::-1].itertuples()
+            for level, (sheet, sizes_px, legend) in zip(story.levels, drawn, strict=True)
         ]
-        data: dict[str, Any] = {
-            "kind": "flows",
-            "flows": flows,
-            "colour": scales.FLOW_COLOUR,
-            "tips": self._tips("internal_commuters", "outflow", "inflow"),
-        }
-        if story.has_few_zones:
-            main = drawn.loc[drawn["commuters"] >= MAIN_FLOW * largest, ["home", "work"]]
-            data["core"] = _with_margin(_box(self._middles[main.to_numpy().ravel()]))
-        keys = [
-            Key(count(size), scales.FLOW_COLOUR, "line", max(1, widest_px * size / largest))
-            for size in scales.round_sizes(largest, story.min_count)
-        ]
-        notes = [say("map_note.flows")]
-        if pooled := story.summary["privacy"]["pooled_share"]:
-            notes.append(say("ledger.pooled_share", share=share(pooled)))
-        if len(drawn) < len(every):
-            part = share(drawn["commuters"].sum() / every["commuters"].sum())
-            notes.append(say("map.largest_flows", n=count(most), share=part))
-        note = say("common.space").join(notes)
-        return self._view("flows", note, data, legend=say("map.commuters"), keys=keys)
+        box, (sheet, sizes_px, _) = None, drawn[0]
+        if story.districts.has_few and len(sizes_px):
+            ends = sheet.table.loc[sizes_px >= MAIN_FLOW * sizes_px.max(), ["home", "work"]]
+            box = box_of(middles(story.districts.outlines)[ends.to_numpy().ravel()])
+        data = {"kind": "flows", "levels": levels, "colour": scales.FLOW_COLOUR}
+        return self._view("flows", data, [self._level_choice(story.levels)], ["levels"], box=box)
 
     def _centres(self) -> View:
-        story, say = self._story, self._say
-        table = story.published.centres.dropna(subset="people")
-        if table.empty:
-            return self._empty("centres", "too_few")
-        table = table.sort_values("people", ascending=False, kind="stable")
-        largest = float(table["people"].max())
-        colours = {"residential": scales.HOME_COLOUR, "employment": scales.WORK_COLOUR}
-
-        def radius_px(people: float) -> float:
-            return round(max(2.5, LARGEST_CENTRE_PX * float(np.sqrt(people / largest))), 1)
-
-        positions = shapes.lat_lon(table.get_coordinates().to_numpy(), self._datum)
-        centres = [
-            {
-                "at": position,
-                "kind": centre.kind,
-                "colour": colours[centre.kind],
-                "radius": radius_px(centre.people),
-                "heading": say(f"map.{centre.kind}"),
-                "rows": [
-                    [say("column.district"), story.name_of(centre.district)],
-                    [say("map.people"), count(centre.people)],
-                    [say("map.radius_km"), figure(centre.radius_m / 1000, ".1f")],
-                ],
-            }
-            for position, centre in zip(positions, table.itertuples(), strict=True)
-        ]
-        keys = [
-            Key(say("map.residential"), scales.HOME_COLOUR, "disc"),
-            Key(say("map.employment"), scales.WORK_COLOUR, "ring"),
-        ] + [
-            Key(say("map.n_people", n=count(size)), "#7c8591", "disc", 2 * radius_px(size))
-            for size in scales.round_sizes(largest, story.min_count)
-        ]
-        data = {"kind": "centres", "centres": centres}
-        modes = ["both", *colours]
-        return self._view("centres", say("map_note.centres"), data, keys=keys, modes=modes)
+        sheet, radii_px, legend = marks.centres(self._story)
+        if not len(radii_px):
+            return self._empty("centres", self._say("map.too_few", **self._story.limits()))
+        means = [f"{side}_mean_{unit}" for side in shading.SIDES for unit in ("km", "min")]
+        rows = zip(
+            sheet["name"].texts, sheet["kind"].texts, radii_px.round(1).tolist(), strict=True
+        )
+        data = {
+            "kind": "centres",
+            "points": shapes.pack_points(sheet.table[["lon", "lat"]].to_numpy(float), self._datum),
+            "centres": [
+                {"name": name, "kind": kind, "colour": marks.CENTRE_COLOURS[kind], "radius": radius}
+                for name, kind, radius in rows
+            ],
+            "kinds": {kind: self._say(f"map.{kind}") for kind in marks.CENTRE_COLOURS},
+            "columns": _columns(sheet, "people", "radius_m", *means),
+            "legend": _legend(legend),
+        }
+        return self._view("centres", data, [self._buttons("kind", ["both", *marks.CENTRE_COLOURS])])

@@ -1,4 +1,4 @@
-// People per km², as grid cells or as smoothed heat, for one frame or for the 24 hours.
+// People per km², as grid cells or as smoothed heat, for one layer or for the 24 hours.
 (() => {
   const { unpack } = commute;
   const BIN_PX = 3;
@@ -17,17 +17,11 @@
     });
   }
 
-  // The inverse of shapes._three_digits.
-  function fromThreeDigits(code) {
-    const exponent = Math.floor(code / 900);
-    return Number(`${code - exponent * 900 + 100}e${exponent}`);
-  }
-
-  // Each cell of a frame, with the smaller ones that lie directly on it, largest first.
-  function unpackFrame(cells, [indexes, codes]) {
-    const densities = unpack(codes).map(fromThreeDigits);
-    const own = new Map(unpack(indexes).map((index, i) =>
-      [index, { ...cells[index], density: densities[i], covers: [] }]));
+  // Each cell of a layer, with the smaller ones that lie directly on it, largest first.
+  function unpackLayer(cells, packed) {
+    const [indexes, people, hectares] = packed.map(unpack);
+    const own = new Map(indexes.map((index, i) =>
+      [index, { ...cells[index], people: people[i], density: (100 * people[i]) / hectares[i], covers: [] }]));
     const beneath = ({ parent }) => parent >= 0 && (own.get(parent) || beneath(cells[parent]));
     for (const cell of own.values()) {
       const under = beneath(cell);
@@ -123,65 +117,50 @@
     overlay.setBounds(L.latLngBounds(corners.map((at) => map.containerPointToLatLng(at))));
   }
 
-  function addPlayer(figure, show) {
-    const slider = figure.querySelector("input[type=range]");
+  function addPlayer({ figure, chosen }) {
     const button = figure.querySelector(".play");
     let timer = null;
-    const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
-    const moved = () => {
-      const hour = slider.valueAsNumber;
-      figure.querySelector("output").value = `${clock(hour)}–${clock(hour + 1)}`;
-      show(hour);
-    };
-    const advance = () => {
-      slider.value = (slider.valueAsNumber + 1) % 24;
-      moved();
-    };
-    slider.addEventListener("input", moved);
+    const advance = () => chosen.set("hour", (Number(chosen.hour) + 1) % 24);
     button.addEventListener("click", () => {
       timer = timer ? clearInterval(timer) : setInterval(advance, HOUR_MS);
       button.setAttribute("aria-pressed", Boolean(timer));
     });
-    moved();
   }
 
   commute.kinds.density = (frame, view) => {
-    const { map, base, figure } = frame;
-    const allCells = unpackCells(view.cells);
+    const { map, base, figure, chosen } = frame;
+    const { words } = base;
+    base.allCells = base.allCells || unpackCells(base.cells);
     const renderer = L.canvas({ pane: "cells" });
     const grid = L.layerGroup().addTo(map);
     const options = { pane: "cells", className: "heat" };
     const heat = L.svgOverlay(document.createElement("canvas"), base.whole, options).addTo(map);
     const colourOf = colourScale(view);
-    let [cells, mode] = [[], view.mode];
+    const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
+    const written = (number) => number.toLocaleString("en", number < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+    let cells = [];
 
-    const smooth = () => drawHeat(map, heat, mode === "heat" ? cells : [], colourOf);
-    const redraw = () => {
-      figure.dataset.mode = mode;
+    const smooth = () => drawHeat(map, heat, chosen.mode === "heat" ? cells : [], colourOf);
+    map.on("moveend", smooth);
+    frame.draw = ({ layer, hour, mode }) => {
+      cells = unpackLayer(base.allCells, view.layers[layer || hour || 0]);
+      if (hour) figure.querySelector("output").value = `${clock(hour)}–${clock(Number(hour) + 1)}`;
+      frame.showLegend({ ...view.legend, note: words[`${mode}_legend`] });
       drawGrid(grid, renderer, mode === "grid" ? cells : [], view);
       smooth();
     };
-    const show = (index) => {
-      cells = unpackFrame(allCells, view.cells.frames[index]);
-      redraw();
-    };
-    map.on("moveend", smooth);
-    if (base.tiles) map.getPane("cells").style.opacity = 0.7;
-    frame.onChoice("mode", (chosen) => {
-      mode = chosen;
-      redraw();
-    });
     frame.describe = (zone, point) => {
       const cell = cells.filter(({ bounds, ring }) =>
         bounds.contains(point) && commute.encloses([ring], point)).pop();
-      if (!cell && zone === null) return null;
+      if (!cell && zone === undefined) return null;
       const rows = cell && [
-        [view.words.density, cell.density.toLocaleString("en", { maximumSignificantDigits: 3 })],
-        [view.words.cell, cell.size < 1000 ? `${cell.size} m` : `${cell.size / 1000} km`],
+        [view.legend.title, written(cell.density)],
+        [words.cell_people, written(cell.people)],
+        [words.cell, cell.size < 1000 ? `${cell.size} ${words.m}` : `${cell.size / 1000} ${words.km}`],
       ];
-      return commute.card(zone === null ? view.words.outside : base.names[zone], rows);
+      return commute.card(zone === undefined ? words.outside : frame.zones.names[zone], rows);
     };
-    if (view.cells.frames.length > 1) addPlayer(figure, show);
-    else show(0);
+    if (chosen.hour) addPlayer(frame);
+    if (view.stations) commute.addStations(frame, view.stations);
   };
 })();

@@ -1,31 +1,7 @@
-// The maps of ratios, flows and centres.
+// Marks that keep their size at every zoom: flows, centres and stations.
 (() => {
   const BEND = 0.16;
-  // A disc and a ring stay apart where a town is a centre of both kinds.
-  const LOOKS = {
-    residential: { weight: 0.5, fillOpacity: 0.35 },
-    employment: { weight: 2.5, fillOpacity: 0 },
-  };
-
-  const markScale = () => commute.styled("--marks");
-
-  // Tooltips come as columns: [name, a value for each zone, or null to leave the line out].
-  function describeZones(frame, columns) {
-    frame.describe = (zone) => zone === null ? null : commute.card(
-      frame.base.names[zone],
-      columns.map(([name, values]) => [name, values[zone]]).filter(([, value]) => value !== null));
-  }
-
-  commute.kinds.empty = () => {};
-
-  commute.kinds.ratio = (frame, view) => {
-    const paint = (mode) => frame.fillZones((zone) => view.colours[view.classes[mode][zone]]);
-    frame.nameOf = (zone) => frame.base.names[zone];
-    frame.caption = (zone) => view.captions[zone];
-    frame.onChoice("mode", paint);
-    describeZones(frame, view.tips);
-    paint(view.mode);
-  };
+  const { card, rows, unpack } = commute;
 
   // An arrow in pixels. It bends to its right, so that the two ways between zones lie apart.
   function arrow(from, to, width) {
@@ -45,40 +21,81 @@
     ];
   }
 
-  commute.kinds.flows = (frame, view) => {
-    const { map, base } = frame;
-    const style = {
-      renderer: L.svg({ pane: "marks" }),
-      className: "flow", color: "#fff", weight: 0.6, fillColor: view.colour, smoothFactor: 0,
+  // Homes are the left half of a disc and jobs the right, so neither ever covers the other.
+  function halfDisc(middle, radius, side) {
+    return Array.from({ length: 25 }, (_, i) => (Math.PI * i) / 24)
+      .map((angle) => middle.add([side * (1 + radius * Math.sin(angle)), radius * Math.cos(angle)]));
+  }
+
+  // Gives a function that replaces the marks. Each has its `style`, its tooltip from `describe`,
+  // and from `shape` its outline in pixels at the present zoom.
+  function markLayer(frame) {
+    const { map } = frame;
+    const layer = L.layerGroup().addTo(map);
+    let drawn = [];
+    const reshape = () => {
+      const scale = commute.styled("--marks");
+      drawn.forEach(([polygon, shape]) => polygon.setLatLngs(shape(scale).map((at) => map.unproject(at))));
     };
-    const marks = view.flows.map(({ strength, heading, rows }) => {
-      const mark = L.polygon([], { ...style, fillOpacity: 0.35 + 0.6 * Math.sqrt(strength) });
-      return frame.explain(mark, heading, rows).addTo(map);
-    });
-    const shape = () => view.flows.forEach(({ ends, width }, i) => {
-      const [from, to] = ends.map((zone) => map.project(base.middles[zone]));
-      marks[i].setLatLngs(arrow(from, to, width * markScale()).map((at) => map.unproject(at)));
-    });
-    map.on("moveend", shape);
-    shape();
-    describeZones(frame, view.tips);
+    map.on("moveend", reshape);
+    return (marks) => {
+      layer.clearLayers();
+      drawn = marks.map(({ style, describe, shape }) => {
+        const options = { renderer: frame.lines, color: "#fff", weight: 0.7, smoothFactor: 0, ...style };
+        return [frame.explain(L.polygon([], options), describe).addTo(layer), shape];
+      });
+      reshape();
+    };
+  }
+
+  commute.kinds.flows = (frame, view) => {
+    const show = markLayer(frame);
+    frame.draw = ({ level = 0 }) => {
+      const { names, middles } = frame.zones;
+      const flows = view.levels[level];
+      const [homes, works] = [flows.homes, flows.works].map(unpack);
+      show(flows.widths.map((width, i) => ({
+        style: { className: "flow", fillColor: view.colour, fillOpacity: flows.opacities[i] },
+        describe: () => card(`${names[homes[i]]} → ${names[works[i]]}`, rows(flows.columns, i)),
+        shape: (scale) => arrow(frame.map.project(middles[homes[i]]), frame.map.project(middles[works[i]]), width * scale),
+      })).reverse());
+      frame.describe = (zone) => zone === undefined ? null : card(names[zone], rows(flows.zone_columns, zone));
+      frame.showLegend(flows.legend);
+    };
   };
 
   commute.kinds.centres = (frame, view) => {
-    const renderer = L.svg({ pane: "marks" });
-    const marks = view.centres.map(({ at, kind, colour, heading, rows }) => {
-      const style = { renderer, className: "centre", color: colour, ...LOOKS[kind] };
-      return frame.explain(L.circleMarker(at, style), heading, rows);
+    const { map } = frame;
+    const show = markLayer(frame);
+    const points = commute.points(view.points);
+    let centres = [];
+    frame.draw = ({ kind }) => {
+      centres = view.centres.map((centre, i) => ({ ...centre, i, side: centre.kind === "employment" ? 1 : -1 }))
+        .filter((centre) => kind === "both" || kind === centre.kind);
+      show(centres.map(({ i, name, kind, side, colour, radius }) => ({
+        style: { className: "centre", fillColor: colour, fillOpacity: 0.7 },
+        describe: () => card(name, [[view.kinds[kind]], ...rows(view.columns.filter((c) => commute.ranks(c)[i]), i)]),
+        shape: (scale) => halfDisc(map.project(points[i]), radius * scale, side),
+      })));
+      frame.showLegend(view.legend);
+    };
+    frame.label = (names) => centres.forEach(({ i, name, kind, side, radius }) => {
+      const middle = map.latLngToContainerPoint(points[i]);
+      const [reach, half] = [radius * commute.styled("--marks"), names.widthOf(name) / 2];
+      const spots = [[side * (reach + half), 0], [side * half, -reach - 7], [side * half, reach + 7]];
+      names.add(name, spots.map((offset) => middle.add(offset)), `minor ${kind}`);
     });
-    const show = (mode) => marks.forEach((mark, i) => {
-      mark.remove();
-      if (mode === "both" || mode === view.centres[i].kind) mark.addTo(frame.map);
+  };
+
+  commute.addStations = (frame, { points, marks }) => {
+    const circles = commute.points(points).map((at, i) => {
+      const { name, rows, colour, planned } = marks[i];
+      const look = planned ? { color: colour, fillColor: "#fff", weight: 1.5 } : { color: "#fff", fillColor: colour, weight: 0.7 };
+      const circle = L.circleMarker(at, { renderer: frame.lines, className: "station", fillOpacity: 1, ...look });
+      return frame.explain(circle, () => card(name, rows)).addTo(frame.map);
     });
-    const size = () =>
-      marks.forEach((mark, i) => mark.setRadius(view.centres[i].radius * markScale()));
+    const size = () => circles.forEach((circle) => circle.setRadius(1 + 2.5 * commute.styled("--marks")));
     frame.map.on("moveend", size);
     size();
-    frame.onChoice("mode", show);
-    show(view.mode);
   };
 })();

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from commute.outputs.html.story import Story
+from commute.outputs.content.story import Story
 from commute.people.table import COUNTED
 from commute.wording.words import count, share
 
@@ -50,33 +50,43 @@ def _records(story: Story) -> Ledger:
 def _people(story: Story) -> Ledger:
     say, people = story.say, story.summary["people"]
 
-    def line(name: str, number: int, *, is_total: bool = False) -> Line:
-        part = "" if story.is_small(number) else share(number / people["seen"])
-        return Line(name, story.headcount(number), part, is_total)
+    def headcount(number: int | None) -> str:
+        is_small = number is None or 0 < number < story.min_count
+        return f"<{count(story.min_count)}" if is_small else count(number)
+
+    def line(name: str, number: int | None, *, is_total: bool = False) -> Line:
+        is_shown = number and people["seen"] and number >= story.min_count
+        return Line(
+            name, headcount(number), share(number / people["seen"]) if is_shown else "", is_total
+        )
 
     counted = {status: n for status, n in people["status"].items() if status in COUNTED}
     lines = [
         line(say("ledger.seen"), people["seen"], is_total=True),
-        *(line(say.term("status", why), n) for why, n in people["excluded"].items() if n),
+        *(line(say.term("status", why), n) for why, n in people["excluded"].items() if n != 0),
         line(say("ledger.counted"), people["counted"], is_total=True),
-        *(line(say.term("status", status), n) for status, n in counted.items() if n),
+        *(line(say.term("status", status), n) for status, n in counted.items() if n != 0),
     ]
-    outside = {side: story.headcount(number) for side, number in people["outside"].items()}
+    outside = {side: headcount(number) for side, number in people["outside"].items()}
     withheld = {key: story.summary["privacy"][key] for key in ("hidden_share", "pooled_share")}
     notes = [
         say("ledger.outside", **outside),
         *(say(f"ledger.{key}", share=share(part)) for key, part in withheld.items() if part),
     ]
-    return Ledger(say("ledger.people"), lines, say("common.space").join(notes))
+    return Ledger(say("ledger.people"), lines, say.joined(notes))
 
 
 def method(story: Story) -> list[tuple[str, str]]:
     """Give each step of the study as a heading and a paragraph."""
     summary = story.summary
+    has_times = story.city["mean_commute_min"].known.any()
+    weights = "census" if story.settings["census"] else "weights"
     steps = {
         "data": "records" if "records" in summary else "table",
         "anchors": "anchors" if "records" in summary else None,
         "join": summary["method"],
+        "time": "time" if "records" in summary and has_times else None,
+        "weights": weights if story.is_weighted else None,
         "ratios": "ratios",
         "privacy": "privacy" if story.min_count > 1 else "no_privacy",
     }

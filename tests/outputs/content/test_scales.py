@@ -1,13 +1,14 @@
 import numpy as np
-import pandas as pd
 
-from commute.outputs.html import scales
+from commute.outputs.content import scales
 
 
-def test_ratio_classes_break_at_the_studys_own_limits():
-    ratio = pd.Series([0.6, 0.7, 0.9, 1.1, 1.2, 1.4, None], dtype="Float64")
-    flags = ["housing_rich"] * 2 + ["balanced"] * 2 + ["job_rich"] * 2 + ["too_few"]
-    assert scales.ratio_classes(ratio, pd.Series(flags), 0.9, 1.1) == [0, 1, 2, 2, 3, 4, 5]
+def test_even_breaks_are_round_and_never_outnumber_the_shades():
+    random = np.random.default_rng(1)
+    for spread in 10 ** random.uniform(-3, 3, 100):
+        breaks = scales.even_breaks(random.normal(5 * spread, spread, 30), 0.1)
+        assert 1 <= len(breaks) < len(scales.SHADES)
+        assert breaks == sorted({round(limit, 1) for limit in breaks})
 
 
 def test_there_is_a_colour_for_every_density_at_any_scale():

@@ -1,9 +1,9 @@
-"""The colour scales, which stay readable with any kind of colour blindness."""
+"""Legends, their breaks, and colours that stay readable with any kind of colour blindness."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 # Lightness falls at every step.
@@ -11,12 +11,37 @@ DENSITY_COLOURS = (
     "#fdf8dc", "#fdeaa8", "#fdd276", "#fbb04f", "#f4863b",
     "#e25838", "#bf2f47", "#8b1a54", "#4d1152",
 )  # fmt: skip
-# From blue (homes) to orange (jobs), then grey for a zone with no ratio.
-RATIO_COLOURS = ("#3f83bd", "#a9cde6", "#fbf7ea", "#fbc280", "#dd7a26", "#cfd3d8")
-NO_RATIO = 5
+SHADES = ("#f7f9dc", "#d3ecc3", "#98d5bf", "#5fb4c6", "#4185b8")
+# From blue (homes) to orange (jobs).
+RATIO_COLOURS = ("#3f83bd", "#a9cde6", "#fbf7ea", "#fbc280", "#dd7a26")
+HIDDEN_COLOUR = "#d9dce0"
+OUTLINE_COLOUR = "#1c2733"
 HOME_COLOUR = "#2166ac"
 WORK_COLOUR = "#d2690f"
 FLOW_COLOUR = "#1d5c8f"
+RAIL_COLOUR = "#0b5cad"
+CORE_BREAKS = (0.05, 0.1, 0.3)  # the shares with which planners draw a commuting zone
+
+
+class Key(NamedTuple):
+    """An entry of a legend. `shape` is swatch, line, dashes, disc, ring, left or right.
+
+    The last two are the halves of a disc.
+    """
+
+    text: str
+    colour: str
+    shape: str = "swatch"
+    size_px: float = 14
+
+
+class Legend(NamedTuple):
+    """A map's legend. The swatches of a ramp touch, and each is named by the break before it."""
+
+    title: str
+    keys: list[Key]
+    note: str = ""
+    is_ramp: bool = False
 
 
 def round_numbers(top: float) -> list[float]:
@@ -54,11 +79,20 @@ def ratio_breaks(low: float, high: float) -> tuple[float, float, float, float]:
     return round(low * 0.75, 3), low, high, round(high * 1.25, 3)
 
 
-def ratio_classes(ratio: pd.Series, balance: pd.Series, low: float, high: float) -> list[int]:
-    """Index `RATIO_COLOURS`. The published flag decides the side, so the two never disagree."""
-    lowest, *_, highest = ratio_breaks(low, high)
-    value = ratio.to_numpy(float, na_value=np.nan)
-    homes, level, jobs = (balance.isin([flag]) for flag in ("housing_rich", "balanced", "job_rich"))
-    tests = [homes & (value < lowest), homes, level, jobs & (value <= highest), jobs]
-    classes: list[int] = np.select(tests, range(5), NO_RATIO).tolist()
-    return classes
+def even_breaks(values: NDArray[np.float64], finest: float) -> list[float]:
+    """Give round breaks at even steps through the middle of some values, one for each shade.
+
+    >>> even_breaks(np.array([21.0, 28.0, 33.0, 44.0]), 0.1)
+    [25.0, 30.0, 35.0, 40.0]
+    """
+    low, high = np.quantile(values, [0.05, 0.95])
+    for step in round_numbers(max(high - low, finest)):
+        first, last = math.floor(round(low / step, 6)) + 1, math.floor(round(high / step, 6))
+        if step >= finest and last - first < len(SHADES) - 1:
+            break
+    return [round(step * i, 8) for i in range(first, max(first, last) + 1)]
+
+
+def shades(number: int) -> list[str]:
+    """Give some of the shades, from the lightest to the darkest."""
+    return [SHADES[round(place)] for place in np.linspace(0, len(SHADES) - 1, number)]

@@ -1,5 +1,5 @@
-from commute.outputs.html import accounts
-from commute.outputs.html.story import Story
+from commute.outputs.content import accounts
+from commute.outputs.content.story import Story
 
 
 def test_records_are_accounted_for_by_reason(rivertown):
