@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from commute.config.model import Cost
+from commute.errors import InputError
 from commute.geo.geography import Geography
 from commute.indicators.distance import NEAR_KM, straight_km, within
 from commute.indicators.placing import SIDES, Located
 from commute.indicators.rail import rail_values
 from commute.people.table import ANCHOR_COLUMNS
 from commute.support.arrays import Floats
+
+MOST_UNROUTED = 0.98
 
 
 def describe_commutes(located: Located, geography: Geography, prices: Cost | None) -> pd.DataFrame:
@@ -49,4 +52,9 @@ def _road_km(located: Located, geography: Geography, km: Floats) -> Floats:
     wanted, road_km = ~np.isnan(km), np.full(len(km), np.nan)
     ends = (located.people.loc[wanted, [f"{s}_x", f"{s}_y"]].to_numpy() for s in SIDES)
     road_km[wanted] = geography.roads(located.districts.zones.projection, *ends)
+    if wanted.any() and np.isnan(road_km[wanted]).mean() > MOST_UNROUTED:
+        raise InputError(
+            "roads: next to no commute has a route on this network. Check that roads.path covers "
+            "this city, and that roads.datum is right."
+        )
     return road_km

@@ -1,7 +1,7 @@
 """Turn a study's private figures into the only form that pages, files and the API are given."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import geopandas as gpd
@@ -63,7 +63,7 @@ def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, 
         people, districts.table, districts.od, grid
     )
     doubts = [*found.doubts, *doubts_about(districts.table, summary, limits, is_grid=zones.is_grid)]
-    doubts.sort(key=lambda doubt: -doubt.gravity)
+    doubts = sorted(map(_rounded, doubts), key=lambda doubt: -doubt.gravity)
     say = Words(about["language"], noun="grid" if zones.is_grid else "district")
     summary["doubts"] = list(map(say.doubt, doubts))
     summary["doubt_details"] = [asdict(doubt) | {"gravity": int(doubt.gravity)} for doubt in doubts]
@@ -80,6 +80,12 @@ def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, 
         people=list_people(observed, privacy.people),
         **tables,
     )
+
+
+def _rounded(doubt: Doubt) -> Doubt:
+    """Keep two digits of each share, since all its digits would give the counts behind it."""
+    shares = {name: value for name, value in doubt.values.items() if isinstance(value, float) and value < 1}
+    return replace(doubt, values=doubt.values | {n: float(f"{v:.2g}") for n, v in shares.items()})
 
 
 def _with_points(table: pd.DataFrame) -> gpd.GeoDataFrame:

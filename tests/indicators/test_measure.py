@@ -2,9 +2,11 @@
 
 import json
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 from commute.errors import InputError
 
@@ -151,6 +153,22 @@ def test_times_detours_and_cost(study_of):
     assert city["mean_commute_cost"] == pytest.approx(2 * road_km + 10, rel=1e-5)
     assert found.districts["job_mean_min"].tolist()[:2] == [30, 90]
     assert found.od["mean_min"].tolist() == [30, 90]
+
+
+def test_roads_give_distances_and_say_what_could_not_be_routed(study_of):
+    def roads(east):
+        way = np.array([(0.02, 0), (0.02, 0.03), (0.06, 0.03), (0.06, 0)]) + np.array([east, 0])
+        return {"path": gpd.GeoDataFrame(geometry=[shapely.LineString(way)], crs=4326)}
+
+    people = table_of([("commuter", 0.02, 0.06)] * 3 + [("commuter", 0.02, 0.25)])
+    found = study_of(people, roads=roads(0), cost={"per_km": 1})
+    city = found.summary["city"]
+    assert city["mean_road_km"] == pytest.approx(0.1 * KM_PER_DEGREE, rel=0.01)
+    assert city["mean_commute_cost"] == pytest.approx(0.53 / 4 * KM_PER_DEGREE, rel=0.01)
+    assert city["unrouted_share"] == 0.25
+    assert "unrouted" in doubts(found)
+    with pytest.raises(InputError, match="roads: "):
+        study_of(people, roads=roads(1))
 
 
 def test_an_hours_price_with_no_times_gives_no_cost_and_says_why(study_of):

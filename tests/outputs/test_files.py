@@ -43,7 +43,7 @@ def layers(folder):
 
 
 def test_every_file_holds_the_study(config, tmp_path):
-    paths = analyse(config).write(tmp_path)
+    paths = analyse(config | {"privacy": {"min_count": 1}}).write(tmp_path)
     assert set(paths) == {p for p in tmp_path.rglob("*.*") if ".commute" not in p.parts}
     lines = (tmp_path / "district_ratios.csv").read_text("utf-8").splitlines()
     assert lines[0].startswith("\ufeffdistrict,home_users,work_users,ratio,balance,ratio_direct,")
@@ -55,7 +55,11 @@ def test_every_file_holds_the_study(config, tmp_path):
     assert list(found) == ["zones", "centres", "grid", "flows"]
     assert all(layer.crs == 4326 and "source" not in layer for layer in found.values())
     assert found["zones"]["district"].tolist() == ["=1+1", "西湖区"]
-    assert found["grid"].groupby("layer")["people"].sum().to_dict() == {"home": 42, "work": 42}
+    assert found["grid"].groupby("layer")["people"].sum().to_dict() == {
+        "home": 42,
+        "work": 42,
+        "jobs": 30,
+    }
     assert found["flows"].get_coordinates()["x"].tolist() == pytest.approx([-1.55, -1.45])
 
 
