@@ -77,9 +77,9 @@ def main() -> None:
             harness.in_child(write_input, folder / "input", args.people),
             folder / "output",
         )
-        program = [sys.executable, "-m", "commute"]
+        program: list[str | Path] = [sys.executable, "-m", "commute"]
         print_head(f"{args.people:,} simulated people", "Time", "Peak memory")
-        for name, command in {
+        commands: dict[str, harness.Command] = {
             "commute run": harness.study_command(config, folder),
             "The Python API": harness.api_command(config, folder),
             "commute compare": [
@@ -91,7 +91,8 @@ def main() -> None:
                 folder / "changes",
             ],
             "commute export": [*program, "export", output, "--output", folder / "export"],
-        }.items():
+        }
+        for name, command in commands.items():
             runs = [harness.measure(command) for _ in range(args.repeats)]
             peak_gb = max(run.peak_bytes for run in runs) / 1e9
             print_row(name, spread([run.seconds for run in runs]), f"{peak_gb:.2f} GB")

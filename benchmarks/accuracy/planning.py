@@ -24,7 +24,7 @@ DETOUR = 1.3
 TOLERANCE = 0.001  # of a figure
 RAIL_POINTS = 1.5  # between the records and the true anchors
 SIDES = ("home", "work")
-EARTH = Geod(ellps="WGS84")
+EARTH: Any = Geod(ellps="WGS84")
 
 Check = tuple[str, float, float]
 

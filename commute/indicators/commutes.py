@@ -1,5 +1,7 @@
 """What is known of each person's commute. `commute.columns` turns each value into indicators."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -20,7 +22,7 @@ def describe_commutes(located: Located, geography: Geography, prices: Cost | Non
     people = located.people
     km = straight_km(*(people[name] for name in ANCHOR_COLUMNS))
     km = np.where(people["commutes"] & people.get("has_distance", True), km, np.nan)
-    values = {"km": km, "within_5km": within(km, NEAR_KM)}
+    values: dict[str, Any] = {"km": km, "within_5km": within(km, NEAR_KM)}
     if geography.roads is not None:
         road_km = _road_km(located, geography, km)
         values |= {"road_km": road_km, "within_5km_road": within(road_km, NEAR_KM)}

@@ -125,7 +125,7 @@ def figures_of(
         is_count = column.kind == Kind.COUNT or (column.kind == Kind.EXPANDED and weighted)
         if is_count or (column.kind in _OF_VALUES and column.value in people):
             by_who.setdefault(column.who, []).append(column)
-    figures = {}
+    figures: dict[str, Figure] = {}
     for who, theirs in by_who.items():
         figures |= _measure(Members(people, sets.size, *sets.members(who)), theirs)
     return figures

@@ -124,7 +124,8 @@ def _check_inside(people: pd.DataFrame, placed: Placed, level: str) -> None:
 
 def _in_areas(areas: Zones, lon: Floats, lat: Floats, commutes: Bools) -> Sets:
     """Positions are those of all the homes, and then of all the places by day."""
-    n, parts = len(commutes), []
+    n = len(commutes)
+    parts: list[tuple[Ints, Ints, Bools, Bools]] = []
     for ends in points_in(areas.table.geometry.to_numpy(), lon, lat):
         row, member = np.unique(ends % n, return_inverse=True)
         lives, works = (np.bincount(member, side, len(row)) > 0 for side in (ends < n, ends >= n))

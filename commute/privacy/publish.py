@@ -84,7 +84,11 @@ def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, 
 
 def _rounded(doubt: Doubt) -> Doubt:
     """Keep two digits of each share, since all its digits would give the counts behind it."""
-    shares = {name: value for name, value in doubt.values.items() if isinstance(value, float) and value < 1}
+    shares = {
+        name: value
+        for name, value in doubt.values.items()
+        if isinstance(value, float) and value < 1
+    }
     return replace(doubt, values=doubt.values | {n: float(f"{v:.2g}") for n, v in shares.items()})
 
 

@@ -21,7 +21,7 @@ def read_geography(config: Config) -> Geography:
         return zones
 
     levels = {
-        name: section and (section.grid_m or read(section, config_key(name)))
+        name: (section.grid_m or read(section, config_key(name))) if section else None
         for name, section in {DISTRICTS: config.districts, **config.levels}.items()
     }
     areas = read(config.areas, "areas") if config.areas else None
