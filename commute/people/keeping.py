@@ -32,10 +32,7 @@ class Keeper:
     """Recalls and keeps the people of one run. It does neither without `keep`, or in a trial."""
 
     def __init__(self, config: Config, trial: bool, say: Callable[[str], None]) -> None:
-        self._config, self._words = config, Words(config.language)
-        self._say = lambda key, **values: say(
-            self._words(f"keep.{key}", folder=config.keep, **values)
-        )
+        self._config, self._words, self._tell = config, Words(config.language), say
         self._folder, self._origin = config.keep, Origin()
         if config.keep:
             check_private_apart(config.keep, config.output)
@@ -75,6 +72,9 @@ class Keeper:
         store(self._folder, observed, self._origin | {"needs_datum": needs_datum})
         self._say("stored")
         return observed
+
+    def _say(self, key: str, **values: str) -> None:
+        self._tell(self._words(f"keep.{key}", folder=self._config.keep, **values))
 
     def _will_do(self, kept: Origin) -> bool:
         config = self._config
