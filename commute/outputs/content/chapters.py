@@ -54,7 +54,7 @@ def _falling(sheet: Sheet, column: str, rows: list[int] | None = None) -> list[i
 def _long_commutes(story: Story) -> list[Table]:
     """Rank the zones of the level that has most with surely more long commutes than the city."""
     column, limit = "resident_share_over_60min", story.city["share_over_60min"].values[CITY]
-    found = [(level, surely_above(level.sheet[column], limit)) for level in story.levels]
+    found = [(level, surely_above(level.sheet[column], limit, 1)) for level in story.levels]
     level, rows = max(found, key=lambda pair: (not pair[0].is_grid and bool(pair[1]), len(pair[1])))
     columns = ["parent", column, "resident_mean_min", "resident_mean_km", "resident_commuters"]
     rows = _falling(level.sheet, column, rows[:MOST_RANKED])

@@ -35,7 +35,7 @@ class Bar(NamedTuple):
 
 
 class BarChart(NamedTuple):
-    """Upright bars of equal width."""
+    """Upright bars of equal width. If `on_edges`, a bar's tick stands at its left edge."""
 
     name: str
     title: str
@@ -43,6 +43,7 @@ class BarChart(NamedTuple):
     bars: list[Bar]
     keys: Sequence[Key] = ()
     note: str = ""
+    on_edges: bool = False
 
 
 class Dot(NamedTuple):
@@ -120,11 +121,12 @@ def bands(story: Story, name: str, table: pd.DataFrame | None, unit: str) -> lis
     """Give the share of commuters in each band of distance (`km`) or of time (`min`)."""
     if table is None or table.empty:
         return []
-    edges = list(zip(table[f"from_{unit}"], table[f"to_{unit}"], strict=True))
-    ticks = [f"{plain(a)}+" if pd.isna(b) else f"{plain(a)}–{plain(b)}" for a, b in edges]
-    colours = [scales.WORK_COLOUR if unit == "min" and a >= LONG_MIN else INK for a, _ in edges]
-    spans = [f"{tick} {story.say.unit(unit)}" for tick in ticks]
-    return _shares(story, name, table, list(zip(ticks, spans, colours, strict=True)), labelled=True)
+    places = []
+    for start, end in zip(table[f"from_{unit}"], table[f"to_{unit}"], strict=True):
+        span = plain(start) + ("+" if pd.isna(end) else f"–{plain(end)}")
+        colour = scales.WORK_COLOUR if unit == "min" and start >= LONG_MIN else INK
+        places.append((plain(start), f"{span} {story.say.unit(unit)}", colour))
+    return _shares(story, name, table, places, labelled=True)
 
 
 def departures(story: Story) -> list[Chart]:
@@ -160,7 +162,7 @@ def _shares(
     ]
     ticks = [Tick(tick, f"{plain(tick)}%") for tick in axis(max(bar.value for bar in bars) * 1.08)]
     notes = [say(f"chart_note.{name}"), "" if shares.known.all() else say("chart_note.hidden")]
-    return [BarChart(name, say(f"chart.{name}"), ticks, bars, note=say.joined(notes))]
+    return [BarChart(name, say(f"chart.{name}"), ticks, bars, (), say.joined(notes), on_edges=True)]
 
 
 def records(story: Story) -> list[Chart]:

@@ -44,12 +44,12 @@ def headlines(found: list[Finding]) -> list[Finding]:
     return [finding for finding in found if finding.is_sure][:MOST_HEADLINES]
 
 
-def surely_above(figures: Figures, limit: float) -> list[int]:
+def surely_above(figures: Figures, limit: float, widening: float = 1.5) -> list[int]:
     """List the rows that lie above a limit, the surest first.
 
-    Among many rows a few would pass by luck, so the interval is taken half as wide again.
+    Among many rows a few would pass by luck, so for a claim in words the interval is widened.
     """
-    low = figures.values - 1.5 * (figures.values - figures.bounds[0])
+    low = figures.values - widening * (figures.values - figures.bounds[0])
     return [row for row in np.argsort(-low, kind="stable").tolist() if low[row] > limit]
 
 
@@ -169,7 +169,7 @@ def _time(story: Story) -> Iterator[Finding]:
     city = story.city
     if claim := _sentence(city, "time", CITY, "mean_commute_min"):
         over = _sentence(city, "over_an_hour", CITY, "share_over_60min")
-        said = [claim, over, _longer(story, "resident_mean_min", "mean_commute_min")]
+        said = [claim, _longer(story, "resident_mean_min", "mean_commute_min"), over]
         yield _finding(story, "time", said, is_sure=_is_sure(city["mean_commute_min"]))
     for key, column in (("leaves", "median_leaves_min"), ("cost", "mean_commute_cost")):
         if claim := _sentence(city, key, CITY, column):
@@ -181,9 +181,9 @@ def _distance(story: Story) -> Iterator[Finding]:
     if claim := _sentence(city, "distance", CITY, "mean_commute_km"):
         said = [
             claim,
+            _longer(story, "resident_mean_km", "mean_commute_km"),
             _sentence(city, "median", CITY, "median_commute_km"),
             _sentence(city, "road", CITY, "mean_road_km"),
-            _longer(story, "resident_mean_km", "mean_commute_km"),
         ]
         yield _finding(story, "distance", said, is_sure=_is_sure(city["mean_commute_km"]))
 
