@@ -42,7 +42,7 @@ def describe_anchors(
     found = Description([f"Homes and workplaces: {FORMS[form]}, in {name}"])
     found.has_datum = form != "zones"
     try:
-        layout = find_layout(finder, sample, {})
+        layout = find_layout(finder, sample, {}, lambda _: [])
         _describe_columns(found, layout, header)
         if form == "places":
             kind = layout.columns["kind"]

@@ -68,6 +68,8 @@ def of_places(
         as_written(columns["lon"], columns["lat"], name), anchors.datum, name, "anchors"
     )
     _, rows, person = np.unique(hash_text(ids), return_index=True, return_inverse=True)
+    blank = columns["kind"].is_null().to_numpy() & np.isnan(points[:, 0])
+    refuse(blank, name, "has neither a kind nor a position. Remove the row.")
     sides = sides_of(columns["kind"], heading, anchors.kinds, name)
     home, work = np.full((2, len(rows), 2), np.nan)
     rows = np.stack([rows, rows])
@@ -150,6 +152,12 @@ def of_zones(columns: Columns, people: Floats, levels: Mapping[str, Zones], name
     known = codes.to_frame().join(matches, on="text", how="left", maintain_order="left")
     zone = known["zone"].cast(int).fill_null(-1).to_numpy()
     home, work = (end.cast(pl.Enum(codes)).to_physical().to_numpy() for end in ends)
+    for side, end in zip(SIDES, (home, work), strict=True):
+        if (zone[end] < 0).all():
+            raise InputError(
+                f"{name}: no {side} lies in the {level}, as the other ends do. Both columns must "
+                f"give zones of one level. Check anchors.columns.{side}_zone."
+            )
     no_work = (codes == "").to_numpy()[work]
     status = np.select(
         [zone[home] < 0, no_work, zone[work] < 0],
@@ -165,10 +173,11 @@ def of_zones(columns: Columns, people: Floats, levels: Mapping[str, Zones], name
     if finer:
         doubts.append(Doubt("finer_levels", Gravity.GRAVE, {"level": level, "finer": some(finer)}))
     strange = (zone < 0) & (codes != "").to_numpy()
-    if (beyond := (status != NO_PART) & (strange[home] | strange[work])).any():
-        share = round(float(people[beyond].sum() / people[status != NO_PART].sum()), 2)
+    if strange.any():
+        share = round(float(people[strange[home] | strange[work]].sum() / (people.sum() or 1)), 2)
         values = {"codes": some(codes.filter(strange).to_list()), "share": share}
-        doubts.append(Doubt("codes_outside", Gravity.NOTE, values))
+        misspelt = matches["zone"].n_unique() < len(levels[level])  # maybe, as a zone has no row
+        doubts.append(Doubt("codes_outside", Gravity.CAUTION if misspelt else Gravity.NOTE, values))
     middles = _middles(levels[level])[zone]
     hashes = hash_text(known.select(loose(pl.col("text"))).to_series()).astype(np.int64)
     return Ends(middles[home], middles[work], status, [hashes[home], hashes[work]], doubts)
@@ -176,20 +185,19 @@ def of_zones(columns: Columns, people: Floats, levels: Mapping[str, Zones], name
 
 def _level_of(codes: pl.Series, levels: Mapping[str, Zones], name: str) -> tuple[str, pl.DataFrame]:
     """Take the level that knows the most codes. Of two such, take the one with fewer zones."""
-    drawn = {level: zones for level, zones in levels.items() if not zones.is_grid}
-    if not drawn:
+    if not levels:
         raise InputError(
             f"{name}: flows from zone to zone need the zones' polygons. Set districts.path."
         )
-    matches = {level: strictest(match(codes, zones)) for level, zones in drawn.items()}
-    level = max(drawn, key=lambda level: (len(matches[level]), -len(drawn[level])))
+    matches = {level: strictest(match(codes, zones)) for level, zones in levels.items()}
+    level = max(levels, key=lambda level: (len(matches[level]), -len(levels[level])))
     if matches[level].is_empty():
         raise InputError(
             f"{name}: none of its zones is among the districts or levels, which have keys such as "
-            f"{some(drawn[level].table['district'][:3])}. Set districts.code to the column of the "
+            f"{some(levels[level].table['district'][:3])}. Set districts.code to the column of the "
             "table's codes, and check anchors.columns.home_zone and work_zone."
         )
-    labels = drawn[level].table["label"]
+    labels = levels[level].table["label"]
     if shared := set(labels[labels.duplicated()]) & set(codes) - set(matches[level]["text"]):
         raise InputError(
             f"{name}: several zones are called {some(shared)}. Name columns of codes in "

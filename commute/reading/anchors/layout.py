@@ -1,8 +1,9 @@
 """Tell the form of a table of homes and workplaces, and what each of its columns holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Literal
 
@@ -56,6 +57,9 @@ _EXPLAINED = re.compile(
     r"|index|unnamed\d*|age|sex|gender|km|status|.*(id|code|year|month|date|days|distance|distancem"
     r"|km|编号|序号|代码|编码|距离|年龄|性别|日期|月份|年份|天数)|dist"
 )
+_PERIOD = re.compile(
+    r"(stat|data|统计|数据)?(date|day|dt|month|year|period|日期|月份?|年份?|年月)(id)?"
+)
 _OUR_HEADER = ("user_id", "status", *ANCHOR_COLUMNS)
 _SAMPLE_ROWS = 10_000
 
@@ -107,8 +111,14 @@ def form_of(finder: Finder) -> Form | None:
     return "zones" if ends and not coordinates(finder) else None
 
 
-def find_layout(finder: Finder, table: pl.DataFrame, given: Given) -> Layout:
-    """Give every column that matters its role. Stop at one that may change what a row means."""
+def find_layout(
+    finder: Finder, table: pl.DataFrame, given: Given, zones_in: Callable[[pl.Series], list[int]]
+) -> Layout:
+    """Give every column that matters its role. Stop at one that may change what a row means.
+
+    Of several columns of zones, such as districts and streets, the pair that names the most
+    zones of one level is taken. `zones_in` counts a column's zones at each level.
+    """
     if (form := form_of(finder)) is None:
         raise finder.missing(
             "home_lon",
@@ -120,9 +130,21 @@ def find_layout(finder: Finder, table: pl.DataFrame, given: Given) -> Layout:
     def free() -> list[int]:
         return [i for i in range(table.width) if i not in found.values()]
 
+    if form == "zones":
+        ends = (finder.named(role) or finder.candidates(role) for role in _ROLES[form])
+        rate = cache(lambda i: zones_in(table[:, i]))
+
+        def known(pair: tuple[int, ...]) -> int:
+            return max(map(min, *map(rate, pair)), default=0)
+
+        found |= dict(
+            zip(
+                _ROLES[form],
+                max(filter(_differ, product(*ends)), key=known, default=()),
+                strict=False,
+            )
+        )
     for role in _ROLES[form]:
-        if role.endswith("_zone") and (both := finder.candidates(role, free())):
-            found.setdefault(role, both[0])  # a code and a name tell the same
         if role not in found:
             found[role] = finder.need(role, free())
     for role in ("user", "weight", "factor", "minutes", "status", "source", "key"):
@@ -132,12 +154,12 @@ def find_layout(finder: Finder, table: pl.DataFrame, given: Given) -> Layout:
     if "status" in found and not _holds_statuses(table[:, found["status"]]):
         del found["status"]
     ours = "status" in found and names[: len(_OUR_HEADER)] == _OUR_HEADER
+    personal = "user" in found and plain(names[found["user"]]) != "id"  # which numbers the rows
     if ours:
         found |= {role: names.index(role) for role in (*TIME_COLUMNS, "count") if role in names}
         found.pop("minutes" if found.get("minutes") == found.get("commute_min") else "", None)
     elif not given.get("count"):
-        # A bare `id` numbers the rows. Beside a person's id, a count is often one of records.
-        personal = "user" in found and plain(names[found["user"]]) != "id"
+        # Beside a person's id, a count is often one of records.
         found |= _found("count", None if personal else finder.find("count", free()))
         numbers = list(_unexplained(finder, table.head(_SAMPLE_ROWS), free(), found))
         sized = found.keys() & {"count", "weight", "factor"}
@@ -145,8 +167,19 @@ def find_layout(finder: Finder, table: pl.DataFrame, given: Given) -> Layout:
             found["count"] = numbers[0]  # such a table has no other use for a number
         elif numbers and not given.get("weight") and not (personal and sized):
             raise _ask(finder, numbers)
+    for i in () if personal else free():
+        if _PERIOD.fullmatch(plain(names[i])) and table[:, i].drop_nulls().n_unique() > 1:
+            raise InputError(
+                f'{finder.name}: the column "{names[i]}" holds several periods, so people would be '
+                "counted once for each. Keep the rows of one period, or remove that column if "
+                "nobody is in two of them."
+            )
     unused = finder.unused({*found.values(), *(i for i in free() if not table[:, i].count())})
     return Layout(form, found, [] if ours else unused, ours)
+
+
+def _differ(pair: tuple[int, ...]) -> bool:
+    return len(set(pair)) == len(pair)
 
 
 def _found(role: str, index: int | None) -> dict[str, int]:

@@ -29,7 +29,7 @@ from commute.reading.files.whole import label, read_table
 from commute.reading.finder import known_headers
 from commute.reading.rows import refuse
 from commute.reading.values import hash_text, to_ids, to_numbers
-from commute.reading.zones.matching import TOTAL, loose
+from commute.reading.zones.matching import TOTAL, loose, match
 from commute.support.arrays import Floats, Ints
 
 
@@ -41,7 +41,8 @@ def read_anchors(
     Statuses are kept, or else follow from the anchors. Flows from zone to zone need the zones.
     """
     name = label(anchors.path)
-    header, table, layout = _open(anchors)
+    levels = {level: zones for level, zones in (zones_by_level or {}).items() if not zones.is_grid}
+    header, table, layout = _open(anchors, levels)
     columns = {role: table[:, i] for role, i in layout.columns.items()}
     headers = {role: header.names[i] for role, i in layout.columns.items()}
     ids = _ids(columns["user"], name) if "user" in columns else None
@@ -57,7 +58,7 @@ def read_anchors(
             values[role] = np.where(np.isnan(at_home), at_work, at_home)
     elif layout.form == "zones":
         counts = sizes.get("count", np.ones(len(table)))
-        ends = end_readers.of_zones(columns, counts, zones_by_level or {}, name)
+        ends = end_readers.of_zones(columns, counts, levels, name)
     else:
         datum = anchors.datum or ("wgs84" if layout.ours else None)
         ends = end_readers.of_pairs(columns, datum, name)
@@ -83,7 +84,7 @@ def read_anchors(
     )
 
 
-def _open(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
+def _open(anchors: Anchors, levels: Mapping[str, Zones]) -> tuple[Header, pl.DataFrame, Layout]:
     """Read the table, and find its form and its columns."""
     name, given = label(anchors.path), anchors.columns.model_dump()
     header, table = read_table(
@@ -91,7 +92,12 @@ def _open(anchors: Anchors) -> tuple[Header, pl.DataFrame, Layout]:
         known_headers(USUAL, given),
         numbers=lambda header: coordinates(finder_of(header, given, name)),
     )
-    layout = find_layout(finder_of(header, given, name), table, given)
+
+    def zones_in(column: pl.Series) -> list[int]:
+        codes = column.unique().cast(pl.String)
+        return [match(codes, zones)["zone"].n_unique() for zones in levels.values()]
+
+    layout = find_layout(finder_of(header, given, name), table, given, zones_in)
     return header, _without_totals(table, layout), layout
 
 

@@ -12,10 +12,11 @@ from commute.errors import InputError
 from commute.reading.files.headers import plain
 from commute.reading.zones.matching import TOTAL
 
-_RESIDENTS = re.compile(
+_GENERAL = re.compile(
     r"(census|usual|total|tot)?(residents?|resident(pop|population)|pop|population|people|persons)"
-    r"|(年末)?(常住|总)?(总?人口(总?数量?)?|人数)万?人?"
+    rf"|(年末)?(常住|总)?(总?人口(总?数量?)?|人数)万?人?|{TOTAL}"
 )
+_OF_PEOPLE = re.compile(r"人口|pop|resident")
 _UNITS = {
     "百万|millions?": 1e6,
     "万|10[, ]?000s?|ten thousands?": 1e4,
@@ -23,6 +24,7 @@ _UNITS = {
 }
 # A unit ends its phrase or counts people, so that 万州, 万元 and "Thousand Oaks" are none.
 _UNIT = r"(?<![\d每.,a-z])(?<!\d )(?<!per )(?:{})\s*(?:人|person|people|inhabitant|$|[)\]、,;])"
+_ONLY_UNIT = re.compile(rf"(in )?'?({'|'.join(_UNITS)})? ?(人|persons?)?")
 _SINGLES = r"[(:]\s*(人|persons?|people)\s*(\)|$)|^(人|persons?)$"
 _NOTE = re.compile(r"单位|\bunits?\b", re.IGNORECASE)
 
@@ -58,13 +60,15 @@ class Column:
             plain(wanted) == plain(str(self))
         )  # fmt: skip
 
+    def words(self) -> set[str]:
+        """Give the column's own headings, and what stands in their brackets, without units."""
+        own = [heading for heading in self.headings if heading not in self.notes]
+        pieces = re.split(r"[()\[\]]", unicodedata.normalize("NFKC", "(".join(own)).lower())
+        return {plain(piece) for piece in pieces if not _ONLY_UNIT.fullmatch(piece)} - {""}
+
     def qualifiers(self) -> set[str]:
-        """Give the headings that narrow the column down from all residents, such as a sex."""
-        return {word for word in map(plain, self.headings) if not _is_general(word)}
-
-
-def _is_general(word: str) -> bool:
-    return bool(_RESIDENTS.fullmatch(word) or re.fullmatch(rf"{TOTAL}|万?人", word))
+        """Give the words that narrow the column down from all residents, such as a sex."""
+        return {word for word in self.words() if not _GENERAL.fullmatch(word)}
 
 
 def describe(sheet: str, above: pl.DataFrame, below: pl.DataFrame) -> list[Column]:
@@ -102,11 +106,10 @@ def of_residents(columns: Sequence[Column]) -> list[Column]:
 
     A total stands out from its parts. Of two years, neither does.
     """
-    words = [[plain(heading) for heading in column.headings] for column in columns]
-    for fits in (_RESIDENTS.fullmatch, _is_general):
-        if found := [c for c, own in zip(columns, words, strict=True) if any(map(fits, own))]:
-            return [c for c in found if not any(o.qualifiers() < c.qualifiers() for o in found)]
-    return list(columns)
+    general = [column for column in columns if column.words() != column.qualifiers()]
+    rivals = [c for c in columns if c in general or any(map(_OF_PEOPLE.search, c.words()))]
+    widest = [c for c in rivals if not any(other.qualifiers() < c.qualifiers() for other in rivals)]
+    return widest if set(widest) & set(general) else list(columns)
 
 
 def listing(columns: Sequence[Column]) -> str:

@@ -43,6 +43,7 @@ def test_a_person_weighs_what_the_row_of_their_home_says(rows):
         (PLACES.format("type", home=1, work=2), r"kinds are: 1, 2, x\. Set anchors\.kinds"),
         (PLACES.format("type", home="home", work="work") + "b,5,7,home\n", "who has another"),
         ("lon,lat,type,count\n1,2,home,30\n3,4,work,12\n", r"anchors\.columns\.user"),
+        ("home,work,n\nW1,01,3\nW2,01,4\n", "zones of one level"),
         ("origin,destination,n\nX,Y,3\n", r"none of its zones .* districts\.code"),
     ],
 )
@@ -63,7 +64,7 @@ def test_zone_to_zone(read, rows):
         [[1, 1, 3, 1], [1, 1, 1, 1], [*NOWHERE, 3, 1], [1, 1, *NOWHERE], [3, 1, *NOWHERE]],
     )
     doubts = {doubt.key: doubt for doubt in read(text).doubts}
-    assert doubts["codes_outside"].values == {"codes": "8, 9", "share": 0.65}
+    assert doubts["codes_outside"].values == {"codes": "8, 9", "share": 0.78}  # 125 of 160
     assert doubts["finer_levels"].gravity == Gravity.GRAVE
 
 

@@ -68,3 +68,15 @@ def test_zones_whose_headers_tell_nothing(rows):
     with pytest.raises(InputError, match="numbers: all, bus"):
         rows(text, columns=ends)
     assert rows(text, columns=ends | {"count": "all"})["count"].tolist() == [9]
+
+
+def test_of_several_columns_of_zones_the_best_known_are_taken(rows):
+    text = "居住地区县,居住地街道,工作地区县,工作地街道,人数\n01,W1,01,W2,5\n01,W2,02,W4,6\n"
+    assert rows(text)[["home_lon", "work_lon"]].to_numpy().tolist() == [[0.5, 1.5], [1.5, 3.5]]
+
+
+def test_several_periods_are_not_added_up(read):
+    text = f"month,{PAIRS},count\n202403,1,2,3,4,10\n202404,1,2,3,4,11\n"
+    with pytest.raises(InputError, match='"month" holds several periods'):
+        read(text)
+    assert read(text.replace("202404", "202403")).people["count"].sum() == 21
