@@ -178,10 +178,6 @@ def find_layout(
     return Layout(form, found, [] if ours else unused, ours)
 
 
-def _differ(pair: tuple[int, ...]) -> bool:
-    return len(set(pair)) == len(pair)
-
-
 def _found(role: str, index: int | None) -> dict[str, int]:
     return {} if index is None else {role: index}
 
