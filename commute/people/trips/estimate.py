@@ -46,7 +46,9 @@ def add_times(
 def _times(evidence: NDArray[np.void], prior: Prior, rules: Rules) -> list[Floats]:
     belief = believe(evidence, prior.lines)
     minutes, sd = belief.minutes, np.sqrt(belief.variance)
-    under_way_min = minutes / 2 + (evidence["progress"] - 0.5) * moving_min(minutes, rules)
+    under_way_min = minutes / 2 + (evidence["progress"] - 0.5) * moving_min(
+        minutes, 1000 * evidence["km"], rules
+    )
     return [
         minutes,
         ndtr((np.log(45) - belief.mean) / sd),

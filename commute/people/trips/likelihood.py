@@ -1,4 +1,4 @@
-"""How well each usual duration explains a commuter's trips, whatever the hour of leaving.
+"""How well each usual duration explains a commuter's trips.
 
 The sums over the hour of leaving have closed forms. The loops over durations are in single
 precision and call no library function, so that the processor runs eight durations at once.
@@ -22,10 +22,12 @@ _ONE, _TWO = f4(1), f4(2)
 Array = NDArray[Any]
 
 
-def moving_min(duration_min: Array, rules: Rules) -> Array:
-    """Give the part of a door-to-door time in which the person makes progress."""
-    still_min = rules.still_min * (duration_min / 50) ** rules.gamma
-    return np.asarray(duration_min - np.minimum(still_min, duration_min / 2))
+def moving_min(duration_min: Array, metres: Array, rules: Rules) -> Array:
+    """Give the part of a door-to-door time in which the person makes even progress."""
+    ends = np.minimum(2 * rules.ends_m / metres, 0.9)
+    still_min = (rules.ends_min - ends * duration_min) / (1 - ends)
+    still_min = np.maximum(still_min, rules.least_still_min)
+    return np.asarray(duration_min - np.minimum(still_min, rules.most_still_share * duration_min))
 
 
 def weigh_durations(
@@ -33,9 +35,10 @@ def weigh_durations(
 ) -> NDArray[np.float32]:
     """Give the log-likelihood of each of `DURATIONS_MIN` for each commuter. The best has 0."""
     chance = np.ones((len(found.ways), len(DURATIONS_MIN)))
-    moving = moving_min(DURATIONS_MIN, rules)
-    grid = np.array([moving, moving ** (-1 / 3), DURATIONS_MIN ** (-1 / 3)], f4)
-    _weigh(*found, habits, grid, min_per_km / 1000, rules, np.empty(len(moving), f4), chance)
+    durations = DURATIONS_MIN.astype(f4)
+    moving = moving_min(durations, np.c_[found.ways["metres"]], rules)
+    grid = moving, moving ** f4(-1 / 3), durations ** f4(-1 / 3)
+    _weigh(*found, habits, grid, min_per_km / 1000, rules, np.empty_like(durations), chance)
     return np.log(chance / chance.max(axis=1, keepdims=True)).astype(f4)
 
 
@@ -44,27 +47,27 @@ def _weigh(
     ways: Array,
     trips: Array,
     habits: Habits,
-    grid: Array,
+    grid: tuple[Array, Array, Array],
     min_per_m: float,
     rules: Rules,
     fit: Array,
-    out: Array,
+    chances: Array,
 ) -> None:
     for person in range(len(ways)):
-        way, chance = ways[person], out[person]
+        way, chance, moving, roots = ways[person], chances[person], grid[0][person], grid[1][person]
         habit = habits.progress[person], habits.passes_min[person]
         for day in range(way["trips"]):
             trip = trips[person, day]
             if trip["timed"]:
                 _fit_timed(trip, grid[2], rules, fit)
-            elif trip["sightings"]:
-                _fit_seen(way, trip, grid[0], grid[1], min_per_m, rules, fit)
-                _keep_habit(way, trip, grid[0], habit, rules, fit)
-            elif way["open_m"]:
-                _fit_unseen(way, trip, grid[0], min_per_m, rules, fit)
-                _keep_habit(way, trip, grid[0], habit, rules, fit)
-            else:
+            elif not way["open_m"]:
                 continue
+            else:
+                if trip["sightings"]:
+                    _fit_seen(way, trip, moving, roots, min_per_m, rules, fit)
+                else:
+                    _fit_unseen(way, trip, moving, min_per_m, rules, fit)
+                _keep_habit(way, trip, moving, habit, rules, fit)
             odd = f4(rules.odd_share * fit.sum() / len(fit) + 1e-9)
             for k in range(len(fit)):
                 chance[k] *= fit[k] + odd

@@ -18,11 +18,13 @@ class Rules(NamedTuple):
     # Records closer together than this are one burst, with one cause.
     burst_min: float = 3.0
 
-    # Stairs, a wait and parking show as no progress. On real GPS trips, the 600 m at both ends
-    # take 15.5 minutes, of which an even pace explains about 6. This is the rest, for a trip of
-    # 50 minutes. It grows with the square root of the trip's time.
-    still_min: float = 9.5
-    gamma: float = 0.5
+    # Stairs, a walk, a wait and parking make the ends of a trip slow, where no tower can see it.
+    # Real GPS trips (Geolife) spend `ends_min` within `ends_m` of their start and of their end
+    # together. What an even pace does not explain is time standing still, within these bounds.
+    ends_m: float = 600.0
+    ends_min: float = 15.5
+    least_still_min: float = 7.0
+    most_still_share: float = 0.35
     # Standard deviations, as shares of a trip's time: from day to day, and of the moment at which
     # the middle of the way is passed, given both ends.
     daily_share: float = 0.15
