@@ -17,6 +17,7 @@ lint: .venv/.installed-dev
 accuracy: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.accuracy.evaluate_anchors "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.anchor_sensitivity "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.commute_times "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.evaluate_clusters "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.leeds_census "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.file_cases "$(COMMUTE_EVAL_DATA)/../cases"

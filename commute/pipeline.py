@@ -29,7 +29,7 @@ from commute.indicators.measure import measure
 from commute.indicators.placing import Located, place
 from commute.people.keeping import Keeper
 from commute.people.observed import Observed
-from commute.people.table import ANCHOR_COLUMNS, counted_people
+from commute.people.table import ANCHOR_COLUMNS, TIME_COLUMNS, counted_people
 from commute.privacy.noise import Noise
 from commute.privacy.publish import Findings, publish
 from commute.quality.holes import name_holes
@@ -100,11 +100,12 @@ def read_records(config: ConfigLike) -> pd.DataFrame:
 
 
 def locate_people(config: ConfigLike) -> pd.DataFrame:
-    """Find each person's status and anchors, with their ids. It is as private as the input."""
+    """Find each person's status, anchors and times, by id. It is as private as the input."""
     config = load_config(config)
     with _read(config, keep_ids=True) as reading:
         observed = _locate(reading, config, silent)
-    people = observed.people.assign(user_id=observed.ids)[["user_id", "status", *ANCHOR_COLUMNS]]
+    people = observed.people.assign(user_id=observed.ids)
+    people = people.filter(["user_id", "status", *ANCHOR_COLUMNS, *TIME_COLUMNS])
     return people.sort_values("user_id", ignore_index=True)
 
 

@@ -39,6 +39,8 @@ EXCLUDED = (Status.VISITOR, Status.STATIONARY_DEVICE, Status.TOO_LITTLE_DATA)
 # `weight` (all the people whom the row stands for, otherwise its count), and `has_distance`, which
 # is false where the positions do not show the commute's length. Further columns travel through.
 ANCHOR_COLUMNS = ("home_lon", "home_lat", "work_lon", "work_lat")
+# A source that can give times has these too. They are NaN where unknown or withheld.
+TIME_COLUMNS = ("commute_min", "p_within_45min", "p_over_60min", "leaves_min")
 
 DECIMALS = 6  # a tenth of a metre, in degrees
 KEYS = 4096  # privacy keys run from 0 to one below this

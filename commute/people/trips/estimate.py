@@ -6,15 +6,13 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from commute.errors import Doubt, Gravity
-from commute.people.table import ANCHOR_COLUMNS
+from commute.people.table import ANCHOR_COLUMNS, TIME_COLUMNS
 from commute.people.trips.judge import judge
 from commute.people.trips.likelihood import moving_min
 from commute.people.trips.network import Network
 from commute.people.trips.prior import Prior, believe, fit_prior
 from commute.people.trips.rules import RULES, Rules
 from commute.support.arrays import Floats
-
-TIME_COLUMNS = ("commute_min", "p_within_45min", "p_over_60min", "leaves_min")
 
 _PRIOR_PEOPLE = 5000
 _GROUP = 4096
