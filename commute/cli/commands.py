@@ -39,7 +39,7 @@ def run(
     further += [name for level in config.levels for name in names.of_level(level)]
     people = config.privacy.people != "none"
     check_folder(output, people=people, inputs=config.side_files, further=further)
-    with terminal.progress_bars() as progress:
+    with terminal.progress_bars(config.language) as progress:
         study = analyse(
             config,
             sample=sample,

@@ -80,7 +80,7 @@ def say(*lines: str, style: str = "") -> None:
     """Print lines as they are: neither markup nor control codes in them take effect."""
     console = Console(soft_wrap=True)
     for line in lines:
-        console.print(_text(line, style))
+        console.print(text(line, style))
 
 
 def show_study(published: Published, written: list[Path]) -> None:
@@ -98,14 +98,21 @@ def show_study(published: Published, written: list[Path]) -> None:
     console.print(_indicators(story), _districts(story, console.width))
     say(*_notes(story), "", style="dim")
     say(*(words.joined([f.claim, f.support]) for f in headlines(findings(story))))
+    show_caveats(story)
+    show_written(words, written)
+
+
+def show_caveats(story: Story) -> None:
+    """Print each doubt with its effect and its remedy, the gravest first."""
     for doubt in story.caveats:
-        text = words.joined([doubt.cause, doubt.effect, doubt.remedy])
-        say(
-            "",
-            words("common.pair", name=doubt.label, text=text),
-            style=_DOUBT_STYLES[doubt.gravity],
-        )
-    say("", words("terminal.wrote"), *(f"  {_plain_path(path)}" for path in written))
+        said = story.say.joined([doubt.cause, doubt.effect, doubt.remedy])
+        line = story.say("common.pair", name=doubt.label, text=said)
+        say("", line, style=_DOUBT_STYLES[doubt.gravity])
+
+
+def show_written(words: Words, paths: list[Path]) -> None:
+    """List the files that a command wrote."""
+    say("", words("terminal.wrote"), *(f"  {_plain_path(path)}" for path in paths))
 
 
 def _plain_path(path: Path) -> Path:
@@ -113,31 +120,32 @@ def _plain_path(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here) else path
 
 
-def _table(corner: str) -> Table:
+def table(corner: str) -> Table:
+    """Start a table, with the heading of its first column."""
     return Table(corner, box=rich.box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
 
 
 def _indicators(story: Story) -> Table:
     from commute.outputs.content.tables import key_indicators
 
-    table = _table(story.say("report.indicator"))
+    listed = table(story.say("report.indicator"))
     for scope in story.scopes:
-        table.add_column(scope, justify="right")
-        table.add_column(story.say("terminal.interval"), style="dim")
+        listed.add_column(scope, justify="right")
+        listed.add_column(story.say("terminal.interval"), style="dim")
     for figures in key_indicators(story):
         cells = [figures.heading]
         for row in range(len(story.scopes)):
             cells += [f"{figures.texts[row]} {figures.unit}".strip(), figures.interval(row)]
-        table.add_row(*map(_text, cells))
-    return table
+        listed.add_row(*map(text, cells))
+    return listed
 
 
 def _districts(story: Story, width: int) -> Table:
     zones, sheet = story.districts, story.districts.sheet
     rows = zones.busiest_first[:MOST_ROWS]
     rows = sorted(rows) if len(rows) == len(zones.names) else rows
-    table = _table(story.say("column.district"))
-    columns = [[_text(zones.names[row]) for row in rows]]
+    listed = table(story.say("column.district"))
+    columns = [[text(zones.names[row]) for row in rows]]
     for name, flag in _COLUMNS.items():
         figures = sheet[name]
         has_no_room = name == "commuter_balance" and width < _NARROW
@@ -145,18 +153,18 @@ def _districts(story: Story, width: int) -> Table:
             continue
         flags = sheet[flag].flags if flag else None
         heading = figures.heading.replace(" ", "\n", 1)
-        table.add_column(
+        listed.add_column(
             f"{heading}\n{figures.unit}".strip(), justify="left" if figures.flags else "right"
         )
         columns.append(
-            [_text(figures.texts[r], _COLOURS.get(flags[r], "") if flags else "") for r in rows]
+            [text(figures.texts[r], _COLOURS.get(flags[r], "") if flags else "") for r in rows]
         )
         if name == "ratio":
-            table.add_column(story.say("terminal.interval").replace(" ", "\n"), style="dim")
-            columns.append([_text(figures.interval(row)) for row in rows])
+            listed.add_column(story.say("terminal.interval").replace(" ", "\n"), style="dim")
+            columns.append([text(figures.interval(row)) for row in rows])
     for cells in zip(*columns, strict=True):
-        table.add_row(*cells)
-    return table
+        listed.add_row(*cells)
+    return listed
 
 
 def _notes(story: Story) -> Iterator[str]:
@@ -172,5 +180,6 @@ def _notes(story: Story) -> Iterator[str]:
         yield words.joined(lines)
 
 
-def _text(line: str, style: str = "") -> Text:
+def text(line: str, style: str = "") -> Text:
+    """Give a line in which neither markup nor control codes take effect."""
     return Text("".join(c if c.isprintable() or c == "\n" else " " for c in line), style)

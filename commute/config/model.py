@@ -341,6 +341,22 @@ class Tiles(Section):
     attribution: str = ""
     datum: Literal["wgs84", "gcj02"] = "wgs84"
 
+    @field_validator("url")
+    @classmethod
+    def _placeholders_are_leaflets(cls, url: str) -> str:
+        names = set(re.findall(r"{([^{}]*)}", url))
+        if names - {"z", "x", "y", "-y", "s", "r"} or not {"z", "x"} < names & {
+            "z",
+            "x",
+            "y",
+            "-y",
+        }:
+            raise ValueError(
+                "the address needs {z}, {x} and {y}, in small letters, and may have {s} and {r}. "
+                "Write anything else in full, such as your own key in place of {key}"
+            )
+        return url
+
 
 class Config(Section):
     """Everything that decides a study. `docs/config.md` describes each key."""

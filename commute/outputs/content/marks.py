@@ -52,7 +52,8 @@ def density(story: Story, name: str) -> Density:
     is_timed = name in ("peak_heat", "day_heat")
     held = set(grid["layer"].unique())
     layers = [layer for layer in DENSITIES[name] if layer in held]
-    scaled = grid[grid["layer"].isin(HOURS if is_timed and story.is_weighted else ["home", "work"])]
+    alike = [*HOURS, "peak"] if is_timed and story.is_weighted else ["home", "work"]
+    scaled = grid[grid["layer"].isin(alike)]
     breaks = scales.density_breaks(*(scaled[c].to_numpy(float) for c in ("per_km2", "people")))
     starts = ["", *map(say.short, breaks)]
     keys = [Key(*pair) for pair in zip(starts, scales.DENSITY_COLOURS, strict=True)]

@@ -33,6 +33,7 @@ class Figures:
     texts: list[str]
     ends: tuple[Figures, Figures] | None = None  # of the 95% interval
     flags: list[str] | None = None  # of a column of flags, as published
+    dash: str = "–"  # between the ends of an interval
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -48,7 +49,7 @@ class Figures:
     def interval(self, row: int) -> str:
         """Write a row's interval, or nothing where it has none."""
         ends = [end.texts[row] for end in self.ends or ()]
-        return "" if MISSING in ends else "–".join(ends)
+        return "" if MISSING in ends else self.dash.join(ends)
 
 
 def side_of(column: Column) -> str | None:

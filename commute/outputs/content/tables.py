@@ -98,7 +98,7 @@ def zone_tables(story: Story, zoning: Zoning) -> list[Table]:
             notes.append(say("note.squares", crs=story.summary["crs"]))
         title = say("common.aside", text=say(f"subject.{subject}"), aside=zoning.title)
         tables.append(
-            _table(
+            make_table(
                 story, subject, title, say("column.district"), zoning.names, figures, rows, notes
             )
         )
@@ -111,7 +111,7 @@ def ranking(
     """Give a short table of some rows, with those of the columns that hold a figure, if any do."""
     figures = [sheet[column] for column in columns if sheet[column].known[rows].any()]
     title, corner, note = (sheet.say(f"{part}.{name}") for part in ("ranking", "corner", "note"))
-    return [_table(story, name, title, corner, names, figures, rows, [note])] if figures else []
+    return [make_table(story, name, title, corner, names, figures, rows, [note])] if figures else []
 
 
 def closing_notes(story: Story) -> list[str]:
@@ -119,7 +119,7 @@ def closing_notes(story: Story) -> list[str]:
     return [story.say("note.interval"), story.privacy()]
 
 
-def _table(
+def make_table(
     story: Story,
     name: str,
     title: str,
@@ -129,6 +129,7 @@ def _table(
     rows: list[int],
     notes: list[str],
 ) -> Table:
+    """Make a table, with headings over its columns if they describe both homes and jobs."""
     sides = [(side, len(list(run))) for side, run in groupby(side_of(c.column) for c in columns)]
     groups = [(story.say(f"side_heading.{side}") if side else "", span) for side, span in sides]
     has_both = {"resident", "job"} <= {side for side, _ in sides}

@@ -54,6 +54,7 @@ def pack_column(figures: Figures, *, intervals: bool = True) -> dict[str, Any]:
     packed |= pack_texts(figures.texts, figures.values)
     if figures.ends and intervals:
         packed |= {"ends": [pack_texts(end.texts, end.values) for end in figures.ends]}
+        packed |= {"dash": figures.dash}
     if figures.flags:
         return packed | {"flags": pack_texts(figures.flags, figures.values)}
     flag = related(figures.column, Kind.FLAG)

@@ -42,7 +42,7 @@ def notebook_html(published: Published, tiles: Tiles | None = None) -> str:
     story = Story(published)
     atlas = Atlas(story, tiles)
     return TEMPLATES.get_template("notebook.html").render(
-        _shared(story, atlas, atlas.views()), table=tables.zone_tables(story, story.districts)[0]
+        shared(story, atlas, atlas.views()), table=tables.zone_tables(story, story.districts)[0]
     )
 
 
@@ -51,7 +51,8 @@ def _folium_maps(story: Story, atlas: Atlas, views: list[View]) -> dict[str, fol
     return {name: folium_map(story, atlas.base(named[name].uses), named[name]) for name in MAPS}
 
 
-def _shared(story: Story, atlas: Atlas, views: list[View]) -> dict[str, Any]:
+def shared(story: Story, atlas: Atlas, views: list[View]) -> dict[str, Any]:
+    """Give what every template with maps and tables needs."""
     return {
         "story": story,
         "say": story.say,
@@ -68,7 +69,7 @@ def _shared(story: Story, atlas: Atlas, views: list[View]) -> dict[str, Any]:
 def _report(story: Story, atlas: Atlas, views: list[View]) -> str:
     found = findings(story)
     return TEMPLATES.get_template("report.html").render(
-        _shared(story, atlas, views),
+        shared(story, atlas, views),
         paper_views=atlas.for_paper(),
         key_indicators=tables.key_indicators(story),
         all_indicators=tables.all_indicators(story),

@@ -12,7 +12,7 @@ from commute.config.model import Tiles
 from commute.outputs.content import marks, scales, shading, tables
 from commute.outputs.content.extent import Extents, box_of, middles
 from commute.outputs.content.scales import Key, Legend
-from commute.outputs.content.sheet import UNSURE, Sheet
+from commute.outputs.content.sheet import UNSURE, Figures, Sheet
 from commute.outputs.content.story import Story, Zoning
 from commute.outputs.html import shapes
 from commute.outputs.html.packing import pack, pack_column
@@ -64,6 +64,21 @@ def _digits(classes: Iterable[int]) -> str:
 
 def _columns(sheet: Sheet, *names: str, intervals: bool = True) -> list[dict[str, Any]]:
     return [pack_column(sheet[n], intervals=intervals) for n in names if sheet[n].known.any()]
+
+
+def pack_level(columns: list[Figures], layers: dict[str, shading.Shading]) -> dict[str, Any]:
+    """Pack a level's columns once, for both its tables and its maps."""
+    return {
+        "columns": {each.column.name: pack_column(each) for each in columns},
+        "layers": {
+            name: {
+                "classes": _digits(layer.classes.tolist()),
+                "legend": _legend(layer.legend),
+                "shows_core": layer.shows_core,
+            }
+            for name, layer in layers.items()
+        },
+    }
 
 
 class Atlas:
@@ -127,25 +142,12 @@ class Atlas:
 
     @cached_property
     def _figures(self) -> list[dict[str, Any]]:
-        """Pack each level's columns once, for both its tables and its maps."""
         packed = []
         for zoning in self._story.zonings:
             listed = [c for table in tables.zone_tables(self._story, zoning) for c in table.columns]
             mapped = [c.column.name for own in shading.mapped_columns(zoning).values() for c in own]
             layers = {name: shading.shading(self._story, zoning, name) for name in mapped}
-            packed.append(
-                {
-                    "columns": {each.column.name: pack_column(each) for each in listed},
-                    "layers": {
-                        name: {
-                            "classes": _digits(layer.classes.tolist()),
-                            "legend": _legend(layer.legend),
-                            "shows_core": layer.shows_core,
-                        }
-                        for name, layer in layers.items()
-                    },
-                }
-            )
+            packed.append(pack_level(listed, layers))
         return packed
 
     @cached_property

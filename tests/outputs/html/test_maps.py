@@ -13,7 +13,9 @@ import pytest
 import shapely
 from PIL import Image
 
+from commute.config.load import load_config
 from commute.config.model import Tiles
+from commute.errors import InputError
 from commute.geo.datum import from_wgs84
 from commute.outputs.content import scales
 
@@ -334,3 +336,15 @@ def test_over_tiles_the_colours_are_the_legends(tab, rivertown, tile_server):
             [...document.querySelectorAll(".leaflet-tile")].every((t) => t.style.opacity === "1")"""
         )
         assert rgb(tab.colour_at(name, lon, 30.242)) == pytest.approx(rgb(colour), abs=3)
+
+
+@pytest.mark.parametrize("path", ["{z}/{x}/{y}.png?tk={key}", "{Z}/{X}/{Y}.png", "{z}/{x}.png"])
+def test_an_address_that_would_blank_the_maps_is_refused(path):
+    config = {
+        "timezone": "UTC",
+        "anchors": "a.csv",
+        "tiles": {"url": f"https://example.org/{path}"},
+    }
+    with pytest.raises(InputError, match=r"tiles\.url.*in small letters") as refusal:
+        load_config(config)
+    assert "example.org" not in str(refusal.value)

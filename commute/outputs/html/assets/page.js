@@ -25,8 +25,8 @@ commute.ranks = (packed) => (packed.unpacked = packed.unpacked || commute.unpack
 commute.text = (packed, row) => packed.texts[commute.ranks(packed)[row]];
 
 // A column's 95% interval in a row, or "" where it has none.
-commute.interval = ({ ends }, row) =>
-  ends && ends.every((end) => commute.ranks(end)[row]) ? ends.map((end) => commute.text(end, row)).join("–") : "";
+commute.interval = ({ ends, dash }, row) =>
+  ends && ends.every((end) => commute.ranks(end)[row]) ? ends.map((end) => commute.text(end, row)).join(dash) : "";
 
 commute.element = (tag, className, ...children) => {
   const element = Object.assign(document.createElement(tag), { className });

@@ -19,7 +19,7 @@
         option.disabled = !layers[option.value];
       }
       if (!layers[indicator]) return frame.chosen.set("indicator", view.tips[0]);
-      const { classes, legend, shows_core } = layers[indicator];
+      const { classes, legend, shows_core, tips = view.tips } = layers[indicator];
       const figure = columns[indicator];
       if (changed === "indicator") frame.figure.querySelector(".title").textContent = figure.title;
       frame.zones.fill((zone) => legend.keys[classes[zone]].colour);
@@ -28,7 +28,7 @@
       labelWith(frame, (zone) => commute.ranks(figure)[zone] ? text(figure, zone) : "");
       frame.describe = (zone) => {
         if (zone === undefined) return null;
-        const lines = [...new Set([indicator, ...view.tips])].flatMap((name) => {
+        const lines = [...new Set([indicator, ...tips])].flatMap((name) => {
           const flag = columns[name].flag && text(columns[columns[name].flag], zone);
           const doubt = flag && flag.includes(base.words.mark) ? base.words.unsure : "";
           return [...rows([columns[name]], zone), ...(flag ? [["", flag, doubt]] : [])];
