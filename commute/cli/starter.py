@@ -69,7 +69,8 @@ def write_config(
     found.values["paths"] = [_relative(path, target.parent) for path in records]
     tables = preview_records(Records(path=records))
     first = max(tables, key=lambda table: table.rows)
-    if anchors := describe_anchors(first.header, first.sample, first.name, districts):
+    sample = first.sample.select(map(str, range(len(first.header.names))))
+    if anchors := describe_anchors(first.header, sample, first.name, districts):
         found.said += anchors.said
         found.problems += anchors.problems
         found.values["anchors"] = anchors

@@ -74,8 +74,7 @@ def _run(loop: Any, text: pl.Series, *arguments: Any) -> None:
     loop(addresses, lengths, *arguments)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _load(typing_context: Any, address: Any, kind: Any) -> Any:
+def _emit_load(typing_context: Any, address: Any, kind: Any) -> Any:
     """Read the unsigned integer of a NumPy type that lies at an address."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -83,6 +82,9 @@ def _load(typing_context: Any, address: Any, kind: Any) -> Any:
         return builder.load(builder.inttoptr(values[0], pointer), align=1)
 
     return kind.instance_type(types.int64, kind), generate
+
+
+_load: Any = intrinsic(_emit_load)
 
 
 @compiled
@@ -141,7 +143,7 @@ def _sum_pairs(
     for i in range(len(addresses)):
         sums[i] = -1
         if lengths[i] == length:
-            wrong, total = np.uint64(0), 0
+            wrong, total = np.uint64(0), np.int64(0)
             for k in range(len(checks)):
                 apart = _load(addresses[i] + np.int64(checks[k, 0]), np.uint64) ^ checks[k, 1]
                 wrong |= apart | apart + checks[k, 2]

@@ -16,6 +16,7 @@ from commute.support.arrays import Bools, Floats, Ints
 _PADDING = " \t\r\n\"'\xa0\u3000\ufeff"
 _LENGTH = r"^(?:([0-9]+) days?,? )?([0-9]+):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)?$"
 _MOST_DAYS = 3_000_000  # from 1970 to beyond the year 9999
+_GROUPED = r"^[1-9]\d{0,2}([,.\s’']\d{3})*$|^0?$"
 _ROUNDED_ID = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d+\.0$"
 
 
@@ -108,6 +109,16 @@ def to_numbers(values: pl.Series) -> pl.Series:
     return fill_from(cast(text), text, padded)
 
 
+def is_grouped(values: pl.Series) -> bool:
+    """Tell whole numbers that may have thousands separators, as `67,567,924` has."""
+    return values.dtype == pl.String and bool(to_text(values).str.contains(_GROUPED).all())
+
+
+def ungrouped(values: pl.Series) -> pl.Series:
+    """Take the thousands separators out of whole numbers."""
+    return to_text(values).str.replace_all(r"[,.\s’']([0-9]{3})\b", "$1")
+
+
 def to_seconds(lengths: pl.Series, unit_s: float) -> Floats:
     """Read lengths of time: numbers in a unit, or values that show their own. The rest is NaN.
 
@@ -169,7 +180,7 @@ def _as_stored(values: pl.Series) -> pl.Series:
 def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
     """Give the distinct values, and the index of each row's among them."""
     keys = hash_texts(values)[0] if values.dtype == pl.String else values.hash().to_numpy()
-    at, found = pd.factorize(keys, size_hint=1024)
+    at, found = pd.factorize(keys)
     rows = np.empty(len(found), np.int64)
     rows[at] = np.arange(len(at))
     return values.gather(rows), at

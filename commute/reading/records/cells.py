@@ -14,7 +14,7 @@ from commute.reading.finder import Finder, known_headers
 from commute.reading.positions import Degrees, check_positions, coordinates, read_positions
 from commute.reading.records.layout import Keys, as_keys, find_cell, find_place, take
 from commute.reading.records.roles import USUAL
-from commute.reading.values import fill_from, hash_text, to_text
+from commute.reading.values import fill_from, hash_text, is_grouped, to_text, ungrouped
 from commute.support import limits
 
 _SAME_SITE_DEGREES = 0.01  # about 1 km: rows of one cell within this are surveys of one mast
@@ -68,12 +68,6 @@ def _tidy(keys: pl.Series) -> pl.Series:
     return keys.str.replace_all(r"\b0+(\w)", "$1")
 
 
-def _ungrouped(codes: pl.Series) -> pl.Series:
-    """Undo a spreadsheet's thousands separators, as in `67,567,924`."""
-    grouped = codes.str.contains(r"^[1-9]\d{0,2}([,.\s’']\d{3})*$|^0$").all()
-    return codes.str.replace_all(r"\D", "") if grouped else codes
-
-
 def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     """Read a cell table. A cell listed at places far apart is left out."""
     name = label(cells.path)
@@ -86,7 +80,7 @@ def read_cells(cells: Cells, datum: str) -> tuple[CellTable, list[Doubt]]:
     x, y = coordinates(take(frame, place))
     check_positions(x, y, datum, name, finder.section)
     lon, lat = read_positions(x, y, datum)
-    spelt = _joined([_ungrouped(frame[key]) for key in cell])
+    spelt = _joined([ungrouped(part) if is_grouped(part) else part for part in take(frame, cell)])
     keys = _tidy(spelt)
     if keys.str.contains(r"^\d[.-]\d+e\+\d+$").any():
         raise InputError(f"{name}: the cells were rounded by Excel. Export them again as text.")

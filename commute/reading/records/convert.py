@@ -21,7 +21,7 @@ from commute.reading.records.stays import fill_stays
 from commute.reading.records.tally import Tally, tally_rows
 from commute.reading.records.times import NO_TIME, Clock, Seconds
 from commute.reading.records.triggers import kinds_of
-from commute.reading.values import hash_ids, to_seconds, to_text
+from commute.reading.values import hash_ids, to_seconds, to_text, ungrouped
 from commute.support import limits
 from commute.support.arrays import Bools
 
@@ -86,7 +86,8 @@ class Converter:
         layout = self.layout
         starts = self.clock.seconds(take(frame, layout.time))
         if layout.duration:
-            lengths = to_seconds(frame[layout.duration[0]], layout.unit_s)
+            written = frame[layout.duration[0]]
+            lengths = to_seconds(ungrouped(written) if layout.grouped else written, layout.unit_s)
             ends = starts + np.nan_to_num(lengths).clip(-DAY_S, 1e9).round().astype(np.int64)
         elif layout.end:
             ends = self.clock.seconds(take(frame, layout.end))

@@ -40,6 +40,7 @@ class Layout:
     cell: Keys = ()
     trigger: Keys = ()
     unit_s: float = 1
+    grouped: bool = False  # whether durations have thousands separators
 
     def roles(self) -> dict[str, Keys]:
         """Give the columns of the roles in use, under their keys in the config."""

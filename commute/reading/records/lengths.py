@@ -33,7 +33,7 @@ from commute.reading.records.rows import Kind
 from commute.reading.records.stretches import read_stretch
 from commute.reading.records.times import NO_TIME
 from commute.reading.records.triggers import keeps_all, kinds_of
-from commute.reading.values import hash_text, to_seconds
+from commute.reading.values import hash_text, is_grouped, to_seconds
 from commute.support.arrays import Floats
 
 # Each unit in seconds, its name, and how a header says it.
@@ -47,8 +47,9 @@ UNITS = {
 _STAY_S = 1800  # where most time is spent in shorter rows, those are calls or other events
 _MOST_OVERRUNS = 0.1
 _ENOUGH_GAPS = 1000
-_MOST_ROWS = 100_000  # whose people are followed
-_MOST_CHUNKS = 100  # to follow them through, for a column that is called a duration
+_FIRST_ROWS = 5000  # whose people are followed
+_MOST_CHUNKS = 100  # to follow them through; a fifth as many for a number of any name
+_OF_A_STAY = re.compile("(?i)dwell|stay|[停驻]留")
 _GAP = "gap"
 
 
@@ -88,31 +89,36 @@ def _find_lengths(tables: Sequence[Preview], converter: Converter, finder: Finde
     if not (ends or numbers):
         return layout
     columns = {*as_keys(*numbers), *(key for each in ends for key in each.end)}
-    rows = _follow(tables, converter, columns, _MOST_CHUNKS if named or ends else 1)
+    rows = _follow(tables, converter, columns, _MOST_CHUNKS if named or ends else _MOST_CHUNKS // 5)
     gaps = rows[_GAP].to_numpy()
-    # A time of day is any small number, so it must show by the gaps that it is an end.
-    for each in ends:
+    for each in ends:  # any small number may be a time of day, so that must prove itself
         lengths = _lengths(rows, converter, each)
-        fills, overruns = _compare(lengths, gaps)
-        if overruns <= _MOST_OVERRUNS and (len(each.end) == 1 or _tracks(lengths, gaps, fills)):
+        if _fits(lengths, gaps, prove=True) if each.end[1:] else _rarely_overrun(lengths, gaps):
             return each
     for i in numbers:
-        for unit_s in UNITS:
-            lengths = to_seconds(rows[str(i)], unit_s)
-            fills, overruns = _compare(lengths, gaps)
-            clear = overruns <= _MOST_OVERRUNS and fills * len(gaps) >= 3 and fills > 2 * overruns
-            if clear and (i in named or _tracks(lengths, gaps, fills)):
-                return replace(layout, duration=as_keys(i), unit_s=unit_s)
+        for each in _readings(layout, table, i):
+            if _fits(_lengths(rows, converter, each), gaps, prove=i not in named):
+                return each
     for i in (i for i in numbers if i in named):
-        if unit := _stated_unit(table.header.names[i], table.sample[str(i)]):
-            return replace(layout, duration=as_keys(i), unit_s=unit)
-        if finder.named("duration") or len(gaps) < ENOUGH_ROWS:
+        header = table.header.names[i]
+        if unit := _stated_unit(header, table.sample[str(i)]):
+            grouped = unit <= 60 and is_grouped(table.sample[str(i)])  # not hours to 3 decimals
+            return replace(layout, duration=as_keys(i), unit_s=unit, grouped=grouped)
+        may_be_calls = len(gaps) >= ENOUGH_ROWS and not _OF_A_STAY.search(header)
+        if finder.named("duration") or not may_be_calls:
             raise InputError(
-                f'{table.name}: the unit of "{table.header.names[i][:30]}" does not show in the '
-                "gaps between one person's stays. Put it in the header, such as duration_min or "
-                "duration_s, or set records.columns.end."
+                f'{table.name}: the unit of "{header[:30]}" does not show in the gaps between one '
+                "person's stays. Put it in the header, such as duration_min or duration_s, or set "
+                "records.columns.end."
             )
     return layout
+
+
+def _readings(layout: Layout, table: Preview, column: int) -> Iterator[Layout]:
+    """Give each way to read a column of durations, the longest first."""
+    for grouped in (True, False) if is_grouped(table.sample[str(column)]) else (False,):
+        for unit_s in UNITS:
+            yield replace(layout, duration=as_keys(column), unit_s=unit_s, grouped=grouped)
 
 
 def _ending(table: Preview, layout: Layout, finder: Finder, end: tuple[str, ...]) -> Layout:
@@ -123,6 +129,7 @@ def _ending(table: Preview, layout: Layout, finder: Finder, end: tuple[str, ...]
 
 
 def _lengths(frame: pl.DataFrame, converter: Converter, layout: Layout) -> Floats:
+    """Give the length of each stay in seconds, or NaN where that is impossible."""
     starts, ends = replace(converter, layout=layout).times(frame)
     return np.where(starts == NO_TIME, np.nan, (starts if ends is None else ends) - starts)
 
@@ -143,7 +150,7 @@ def _never_precedes(sample: pl.DataFrame, converter: Converter, layout: Layout) 
 
 
 def _are_lengths(values: pl.Series) -> bool:
-    return bool((to_seconds(values, 1) > 0).mean() > 0.5)
+    return is_grouped(values) or bool((to_seconds(values, 1) > 0).mean() > 0.5)
 
 
 def _follow(
@@ -162,8 +169,8 @@ def _follow(
     gap = pl.when(pl.col("who") == pl.col("who").shift(-1)).then(-pl.col("at").diff(-1))
     for frame in islice(frames(), most_chunks):
         frame = frame.select(keys).with_columns(who=hash_text(frame[layout.user[0]]))
-        known = pl.col("who").is_in(rows["who"].implode()) if len(rows) else True
-        frame = frame.filter(known).head(_MOST_ROWS)
+        followed = (rows if len(rows) else frame.head(_FIRST_ROWS))["who"].unique()
+        frame = frame.filter(pl.col("who").is_in(followed.implode()))
         frame = frame.with_columns(at=converter.clock.seconds(take(frame, layout.time)))
         frame = frame.filter(pl.col("at") != NO_TIME)
         rows = pl.concat([rows, frame], how="diagonal_relaxed").sort("who", "at")
@@ -172,18 +179,26 @@ def _follow(
     return rows.with_columns(gap.alias(_GAP)).filter(pl.col(_GAP) > 0).head(10 * _ENOUGH_GAPS)
 
 
-def _compare(lengths: Floats, gaps: Floats) -> tuple[float, float]:
-    """Give the shares of the gaps that the lengths nearly fill, and that they run past."""
-    overruns = lengths > 1.05 * gaps + 60
-    fills = (lengths > 0.7 * gaps) & ~overruns
-    return float(fills.sum() / max(1, len(gaps))), float(overruns.sum() / max(1, len(gaps)))
+def _overruns(lengths: Floats, gaps: Floats) -> int:
+    """Count the lengths that are impossible or, beyond rounding, run into the next row."""
+    return int(np.count_nonzero(~(lengths <= 1.05 * gaps + 60)))
 
 
-def _tracks(lengths: Floats, gaps: Floats, fills: float) -> bool:
-    """Tell lengths that grow with the gaps, as a code that happens to fit a beat does not."""
-    pairs = pl.DataFrame({"length": lengths, "gap": gaps}).drop_nans()
-    agreement = pairs.select(pl.corr("length", "gap", method="spearman")).item() or 0
-    return len(gaps) >= ENOUGH_ROWS and fills >= 0.4 and bool(agreement > 0.5)
+def _rarely_overrun(lengths: Floats, gaps: Floats) -> bool:
+    return _overruns(lengths, gaps) <= _MOST_OVERRUNS * len(gaps)
+
+
+def _fits(lengths: Floats, gaps: Floats, *, prove: bool) -> bool:
+    """Tell lengths that often nearly fill their gaps, and rarely overrun them.
+
+    To `prove` it, they must overrun other rows' gaps far more often. A number that happens to be
+    just below a fixed beat does not.
+    """
+    overruns = _overruns(lengths, gaps)
+    fills = np.count_nonzero((lengths > 0.7 * gaps) & (lengths <= 1.05 * gaps + 60))
+    by_chance = _overruns(lengths, np.random.default_rng(0).permutation(gaps))
+    proven = not prove or by_chance >= 4 * (overruns + 2)
+    return _rarely_overrun(lengths, gaps) and bool(fills >= 2 * overruns + 3) and proven
 
 
 def _stated_unit(header: str, values: pl.Series) -> float | None:

@@ -15,7 +15,8 @@ _HEADERS = {
     "end": "etime endtime end finishedat stoptime 结束时间 离开时间 终止时间",
     "end_date": "enddate edate 结束日期 离开日期",
     "duration": """duration dur dwell 时长
-        | .*duration.* dwell.* stay(?!id).* .*时长.* [停驻]留时间.*""",
+        | .*duration.* dwell.* .*时长.* [停驻]留时间.*
+        staytime.* staylen.* staysec.* staymin.* stayhours?""",
     "lon": """lon lng long longitude 经度 | 基站经度 小区经度 celllon celllng celllongitude towerlon
         gpslon gpslng weightedcentroidlon | x easting | .*lon .*lng .*longitude .*经度""",
     "lat": """lat latitude 纬度 | 基站纬度 小区纬度 celllat celllatitude towerlat gpslat

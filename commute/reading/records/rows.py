@@ -24,7 +24,8 @@ class Kind(IntEnum):
 
 def is_filler(kind: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Flag the rows that only fill out a stay, and are therefore not counted as records."""
-    return (kind == Kind.FILLER.value) | (kind == Kind.STAY_END.value)
+    filler: NDArray[np.bool_] = (kind == Kind.FILLER.value) | (kind == Kind.STAY_END.value)
+    return filler
 
 
 @dataclass(frozen=True)

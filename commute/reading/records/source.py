@@ -150,7 +150,7 @@ def settle_inputs(
     alike = defaultdict(list)
     for table in tables:
         alike[table.header].append(table)
-    inputs = []
+    inputs: list[checks.Input] = []
     for group in alike.values():
         group.sort(key=lambda table: -table.rows)
         layout = find_layout(group[0], records, cells.header if cells else None)

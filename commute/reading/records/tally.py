@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -115,7 +116,7 @@ def _working_hours(
     n_all, n_passive, earliest_s, latest_s = 0, 0, DAY_S, 0
     mix = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits
     for i in range(len(user)):
-        of_day = np.int64(seconds[i] % np.uint32(DAY_S))
+        of_day: Any = np.int64(seconds[i] % np.uint32(DAY_S))
         earliest_s, latest_s = min(earliest_s, of_day), max(latest_s, of_day)
         at_work = of_day - start_s + DAY_S * (of_day < start_s) < length_s
         key = (user[i] ^ np.uint64(seconds[i] // np.uint32(HOUR_S)) * mix) * mix

@@ -113,7 +113,7 @@ def fixed_shape(time: str, form: str) -> FixedShape | None:
     pattern = "".join([*patterns[:-1], _OFFSET] if parts[-1] == "%#z" else patterns)
     if not (match := re.fullmatch(pattern.encode(), time.encode())):
         return None
-    weights = {}
+    weights: dict[int, int] = {}
     for group, part in enumerate(fields, start=1):
         width, power = _FIELDS[part]
         weights |= {match.end(group) - 2 - k: 10 ** (power + k) for k in range(0, width, 2)}

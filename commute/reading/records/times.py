@@ -52,8 +52,18 @@ class Clock:
         """Read one column, or a date and a time of day. What is unreadable gives NO_TIME."""
         if len(columns) == 1:
             return self._of_values(columns[0])
-        pairs, at = distinct(pl.DataFrame({"date": columns[0], "clock": columns[1]}).to_struct())
-        return self._of_values(self.joined(*pairs.struct.unnest()))[at]
+        pairs = pl.DataFrame({"date": columns[0], "clock": columns[1]}).to_struct()
+        seconds = np.full(len(pairs), NO_TIME)
+        if not self.time_format and all(
+            c.dtype == pl.String or c.dtype.is_integer() for c in columns
+        ):
+            date, clock = (column.cast(pl.String) for column in columns)
+            clock = clock if ":" in str(clock.first(ignore_nulls=True)) else clock.str.zfill(6)
+            text = pl.select(pl.concat_str(date, clock, separator=" ")).to_series()
+            seconds = self._by_shape(text, usual_format(text.head(1).drop_nulls(), self.day_first))
+        return _filled(
+            seconds, pairs, lambda rest: self._of_values(self.joined(*rest.struct.unnest()))
+        )
 
     def is_naive(self, columns: Sequence[pl.Series]) -> bool:
         """Tell whether any of the times depends on the zone that it is taken to be in."""
@@ -96,24 +106,21 @@ class Clock:
         return seconds
 
     def _in_format(self, values: pl.Series, form: str | None) -> Seconds:
-        """Read the times that are shaped like the first by the places of their digits.
+        seconds = self._by_shape(values, form)
+        if form == NUMBER and not (seconds != NO_TIME).any():
+            return self._by_polars(values, form)  # quicker than finding the distinct ones
+        return _filled(seconds, values, partial(self._by_polars, form=form)) if form else seconds
 
-        That is several times as fast as Polars, which reads the rest.
-        """
-        if form is None or values.is_empty():
-            return np.full(len(values), NO_TIME)
+    def _by_shape(self, values: pl.Series, form: str | None) -> Seconds:
+        """Read the times that are shaped like the first, several times as fast as Polars does."""
         first = values.first(ignore_nulls=True)
-        if not isinstance(first, str) or not (fixed := fixed_shape(first, form)):
-            if form == NUMBER:
-                return self._by_polars(values, form)
-            values, at = distinct(values)
-            return self._by_polars(values, form)[at]
+        if not (form and isinstance(first, str) and (fixed := fixed_shape(first, form))):
+            return np.full(len(values), NO_TIME)
         seconds = _of_digits(sum_pairs(values, fixed.shape, fixed.weights))
-        if fixed.offset:  # its digits are part of what the shape allows to vary
+        if fixed.offset:  # the shape lets its digits vary
             seconds[~values.str.ends_with(fixed.offset).fill_null(False).to_numpy()] = NO_TIME
             seconds -= fixed.ahead_s
-        seconds = self._on_city_clock(seconds, "UTC" if _has_zone(form) else self.written_in)
-        return _filled(seconds, values, partial(self._by_polars, form=form))
+        return self._on_city_clock(seconds, "UTC" if _has_zone(form) else self.written_in)
 
     def _by_polars(self, values: pl.Series, form: str) -> Seconds:
         if form == NUMBER:
@@ -174,7 +181,8 @@ def _count_seconds(stamps: Seconds, month_days: Seconds) -> None:
     known, midnight = -1, NO_TIME  # neighbouring rows mostly share their date
     for i in range(len(stamps)):
         stamp = np.uint64(max(stamps[i], 0))  # unsigned numbers divide faster
-        date, clock = np.int64(stamp // np.uint64(10**6)), np.uint32(stamp % np.uint64(10**6))
+        date: Any = np.int64(stamp // np.uint64(10**6))
+        clock = np.uint32(stamp % np.uint64(10**6))
         if date != known:
             known, midnight = date, NO_TIME
             month, day = date // 100 % 100, date % 100
@@ -212,4 +220,5 @@ def _moved(seconds: Seconds, zone: str, city: str) -> Seconds:
     shifts = np.zeros((len(held), STEPS_A_DAY), np.int64)
     for day in np.flatnonzero(held).tolist():
         shifts[day] = shifts_s(first + day, zone, city)
-    return np.maximum(seconds + shifts.take(steps), NO_TIME)
+    moved: Seconds = np.maximum(seconds + shifts.take(steps), NO_TIME)
+    return moved

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -11,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute.reading.records.rows import Kind
-from commute.reading.values import distinct, to_text
+from commute.reading.values import distinct, hash_text, to_text
 
 _PASSIVE_WORDS = re.compile(
     r"(?<!non[-_ ])(?<!not[-_ ])(?<![a-z])(passive|periodic)|(?<!非)(被动|被動|周期|週期)"
@@ -22,7 +21,7 @@ _MOVING_WORDS = re.compile(
 )
 MOST_TRIGGERS = 100
 _MOST_LISTED = 40
-_COMMON_WORDS = 6
+_COMMON_WORDS = 12
 
 
 def _plain(value: object) -> str:
@@ -52,9 +51,11 @@ def kinds_of(triggers: pl.Series, passive: tuple[str, ...] = ()) -> NDArray[np.u
     """
     kinds, unseen = np.zeros(len(triggers), np.uint8), np.ones(len(triggers), np.bool_)
     if triggers.dtype == pl.String:  # a few words fill most rows, and comparing them is quickest
-        for word, _ in Counter(triggers.head(200).drop_nulls()).most_common(_COMMON_WORDS):
-            same = triggers.eq_missing(word).to_numpy()
-            kinds += same * np.uint8(_kind(word, passive))
+        hashes = hash_text(triggers)
+        words, firsts, counts = np.unique(hashes[:500], return_index=True, return_counts=True)
+        for i in counts.argsort()[-_COMMON_WORDS:]:
+            same = hashes == words[i]
+            kinds += same * np.uint8(_kind(triggers[int(firsts[i])], passive))
             unseen ^= same
     if unseen.any():
         values, rows = distinct(triggers.filter(unseen))

@@ -132,3 +132,22 @@ def test_numbers_that_happen_to_fit_a_beat_are_no_durations(bench):
 def test_stays_are_filled_whatever_event_began_them(bench):
     found = bench.read(with_column(STAYS, end=END, event=pl.lit("attach")))
     assert found.kinds["STAY_END"] == len(STAYS)
+
+
+@pytest.mark.parametrize("mark", [",", ".", " "])
+def test_seconds_with_thousands_separators(bench, mark):
+    grouped = pl.Series([f"{60 * minutes:,}".replace(",", mark) for minutes in STAYS["minutes"]])
+    assert_stays(bench.read(bench.text(with_column(STAYS, t2=grouped))))
+
+
+def test_hours_to_three_decimals_have_no_thousands_separator(bench):
+    assert_stays(bench.read(bench.text(with_column(STAYS, t2=MINUTES / 60), float_precision=3)))
+
+
+def test_a_part_of_the_stays_in_any_order(bench):
+    stays = diaries(people=40, each=40).sample(300, shuffle=True, seed=0)
+    assert_stays(bench.read(with_column(stays, t2=MINUTES)), stays)
+
+
+def test_a_dwell_that_fits_no_unit_is_not_ignored(bench):
+    bench.refused(with_column(STAYS, dwell=MINUTES // 10), 'the unit of "dwell"')
