@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.clustering.points import NOISE, Labels, Points
-from commute.support.arrays import Floats
+from commute.support.arrays import Floats, by_parts
 
 # Gives the district of each position, or -1 outside them all.
 Locate = Callable[[Floats], NDArray[np.integer[Any]]]
@@ -22,7 +22,7 @@ def split_at_borders(points: Points, centre_of: Labels, locate: Locate) -> Point
     """
     done = [points[centre_of == NOISE]]
     points, centre_of = points[centre_of != NOISE], centre_of[centre_of != NOISE]
-    zones = locate(points.xy).astype(np.intp)
+    zones = by_parts(locate, points.xy).astype(np.intp)
     parts = centre_of * (zones.max(initial=0) + 2) + zones
     while len(points):
         _, first, parts = np.unique(parts, return_index=True, return_inverse=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from commute.clustering.borders import Locate, split_at_borders
 from commute.clustering.improved import ImprovedKMeans
 from commute.clustering.points import NOISE, Points, merge_equal, sums
-from commute.support.arrays import Floats, Ints
+from commute.support.arrays import Bools, Floats, Ints
 
 _STEP = 2.0**-16  # of a weight, so that the order in which it was summed cannot move a centre
 
@@ -48,15 +48,21 @@ def join_improved(people: pd.DataFrame, locate: Locate, n_zones: int) -> Joined:
     Employment centres hold jobs alone. People with no workplace spend the day in the clusters of
     their homes. `people` has `home_x`, `home_y`, `work_x`, `work_y`, `commutes`, `count`, `weight`.
     """
-    homes, jobs = (people[[f"{side}_x", f"{side}_y"]].to_numpy() for side in ("home", "work"))
     count, weight, commutes = (people[name].to_numpy() for name in ("count", "weight", "commutes"))
-    has_home, has_job = ~np.isnan(homes[:, 0]), ~np.isnan(jobs[:, 0]) & commutes
-    home = _cluster(homes, np.flatnonzero(has_home), count, weight, locate)
-    work = _cluster(jobs, np.flatnonzero(has_job), count, weight, locate)
+    has_home, has_job = (people[f"{side}_x"].notna().to_numpy() for side in ("home", "work"))
+
+    def anchors(side: str, rows: Bools) -> Points:
+        xy = np.column_stack([people[f"{side}_{axis}"].to_numpy()[rows] for axis in "xy"])
+        return Points(xy, count[rows])
+
+    home, work = (
+        _cluster(anchors(side, rows), np.flatnonzero(rows), weight, locate)
+        for side, rows in (("home", has_home), ("work", has_job & commutes))
+    )
     centre_of = np.full(len(people), NOISE)
     centre_of[home.row] = home.centre
     stay = has_home & ~commutes
-    at_home = split_at_borders(Points(homes[stay], count[stay]), centre_of[stay], locate)
+    at_home = split_at_borders(anchors("home", stay), centre_of[stay], locate)
     joined = join_sides(home, work, locate, n_zones)
     return replace(joined, work_users=joined.work_users + _credit(at_home, locate, n_zones))
 
@@ -67,10 +73,11 @@ def join_sides(home: Side, work: Side, locate: Locate, n_zones: int) -> Joined:
     return Joined(homes, jobs, home, work)
 
 
-def _cluster(xy: Floats, rows: Ints, count: Floats, weight: Floats, locate: Locate) -> Side:
+def _cluster(anchors: Points, rows: Ints, weight: Floats, locate: Locate) -> Side:
     if not len(rows):
         return Side.empty()
-    counted, position = merge_equal(xy[rows], count[rows])
+    counted, position = merge_equal(anchors.xy, anchors.weights)
+    del anchors
     # Weights move the centres, but how sure a centre is depends on the people in the data.
     share = np.bincount(position, weight[rows]) / weight[rows].sum()
     points = Points(counted.xy, np.maximum(np.rint(share * counted.count / _STEP), 1) * _STEP)
@@ -78,13 +85,15 @@ def _cluster(xy: Floats, rows: Ints, count: Floats, weight: Floats, locate: Loca
     kept = model.labels_ != NOISE
     members, labels = points[kept], model.labels_[kept]
     centres, _ = members.means(labels, model.n_clusters_)
+    radii_m, noise_share = members.radii(centres, labels), float(share[~kept].sum())
+    del points, members, labels, share
     return Side(
         centres=centres,
-        radii_m=members.radii(centres, labels),
+        radii_m=radii_m,
         row=rows[kept[position]],
         centre=model.labels_[position][kept[position]],
         clusters=split_at_borders(counted, model.labels_, locate),
-        noise_share=float(share[~kept].sum()),
+        noise_share=noise_share,
     )
 
 

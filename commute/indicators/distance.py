@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from commute.support.arrays import Floats
+from commute.support.arrays import Floats, by_parts
 
 EQUATOR_RADIUS_KM = 6378.137  # of WGS-84
 ECCENTRICITY_2 = 0.00669437999014
@@ -56,8 +56,8 @@ def radius_km(xy: Floats, weight: Floats) -> float:
     """
     offsets = xy - np.average(xy, axis=0, weights=weight)
     covariance = (offsets.T * weight) @ offsets / weight.sum()
-    squares = ((offsets @ np.linalg.pinv(covariance, rtol=1e-9, hermitian=True)) * offsets).sum(
-        axis=1
-    )
+    inverse = np.linalg.pinv(covariance, rtol=1e-9, hermitian=True)
+    squares = by_parts(lambda part: ((part @ inverse) * part).sum(axis=1), offsets)
+    del offsets
     reach = np.quantile(squares, RADIUS_SHARE, weights=weight, method="inverted_cdf")
     return float(np.sqrt(reach * np.linalg.eigvalsh(covariance)[-1]) / 1000)

@@ -23,6 +23,7 @@ from commute.indicators.placing import SIDES, Located, Placed
 from commute.indicators.rail import planned_lines
 from commute.indicators.sets import Sets
 from commute.privacy.noise import Noise
+from commute.support.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -129,17 +130,26 @@ def _parents(people: pd.DataFrame, placed: Placed, districts: Placed, noise: Noi
 def _whole_table(people: pd.DataFrame, sets: Sets, projection: Projection, weighted: bool) -> Table:
     """Measure the city or the core, with the figures that only so large a set has."""
     figures = figures_of(people, sets, CITY, weighted=weighted)
-    rows, _ = sets.members(Who.COMMUTES)
-    ends = [f"{side}_{axis}" for side in SIDES for axis in ("lon", "lat", "x", "y")]
-    commuters = people[[*ends, "km", "weight"]].iloc[rows]
-    measured, mean = commuters[commuters["km"].notna()], figures["mean_commute_km"]
+    commutes, mean = np.zeros(len(people), bool), figures["mean_commute_km"]
+    commutes[sets.members(Who.COMMUTES)[0]] = True
     least_km, grid_m, radius = np.nan, None, np.nan
-    if len(measured):
-        homes, jobs = (measured[[f"{side}_lon", f"{side}_lat"]] for side in SIDES)
-        least_km, grid_m = min_commute(homes, jobs, projection, measured["weight"].to_numpy())
-    xy = np.vstack([commuters[[f"{side}_x", f"{side}_y"]] for side in SIDES])
-    if (seen := ~np.isnan(xy[:, 0])).any():
-        radius = radius_km(xy[seen], np.tile(commuters["weight"], 2)[seen])
+    weight = people["weight"].to_numpy()
+
+    def points(side: str, axes: tuple[str, str], rows: Bools) -> Floats:
+        return np.column_stack([people[f"{side}_{axis}"].to_numpy()[rows] for axis in axes])
+
+    if (measured := commutes & people["km"].notna().to_numpy()).any():
+        least_km, grid_m = min_commute(
+            *(points(side, ("lon", "lat"), measured) for side in SIDES),
+            projection,
+            weight[measured],
+        )
+    seen = {side: commutes & people[f"{side}_x"].notna().to_numpy() for side in SIDES}
+    if any(rows.any() for rows in seen.values()):
+        radius = radius_km(
+            np.vstack([points(side, ("x", "y"), rows) for side, rows in seen.items()]),
+            np.concatenate([weight[rows] for rows in seen.values()]),
+        )
     figures |= {
         # Snapping to a grid may lengthen the best matching.
         "min_commute_km": mean.with_value(np.minimum(least_km, mean.value)),

@@ -3,17 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from commute.geo.projection import Projection
 from commute.geo.zones import cell_numbers
 from commute.indicators.distance import earth_xyz_km
 from commute.indicators.ratio import ratio
-from commute.support.arrays import Floats, Ints
+from commute.support.arrays import Floats, Ints, by_parts
 
 MOST_POSITIONS = 1500
 _MOST_PIVOTS = 10**9
 GRID_SIZES_M = np.unique(np.round(1.02 ** np.arange(850)))  # from 1 m to half the earth
+
+Positions = np.typing.NDArray[np.complex128]
 
 
 class Minimum(NamedTuple):
@@ -38,19 +41,14 @@ def min_commute(
     >>> min_commute(homes, jobs, Projection("EPSG:32651"))
     Minimum(km=0.0, grid_m=None)
     """
-    home, job = (_as_complex(side) for side in (homes, jobs))
-    positions, rows = np.unique(np.concatenate([home, job]), return_inverse=True)
-    living, working = (
-        np.bincount(side, weight, len(positions)).astype(np.float64)
-        for side in np.split(rows, [len(home)])
-    )
-    xyz, surplus, grid_m = earth_xyz_km(positions.real, positions.imag), living - working, None
-    if max(np.count_nonzero(living), np.count_nonzero(working)) > MOST_POSITIONS:
-        xy = projection.forward(positions.real, positions.imag)
-        grid_m = _finest_grid_m(xy)
-        _, cell = np.unique(cell_numbers(xy, grid_m), return_inverse=True)
-        xyz = _means(xyz, living + working, cell)
-        surplus = np.bincount(cell, surplus).astype(np.float64)
+    positions, living, working = _by_position(_as_complex(homes), _as_complex(jobs), weight)
+    lon, lat = positions.real, positions.imag
+    if max(np.count_nonzero(living), np.count_nonzero(working)) <= MOST_POSITIONS:
+        xyz, surplus, grid_m = earth_xyz_km(lon, lat), living - working, None
+    else:
+        grid_m, cell = _finest_grid(by_parts(projection.forward, lon, lat))
+        xyz = _means(lon, lat, living + working, cell)
+        surplus = np.bincount(cell, living - working).astype(np.float64)
     return Minimum(_least_total_km(xyz, surplus) / float(living.sum()), grid_m)
 
 
@@ -63,22 +61,44 @@ def excess_commuting(mean_km: ArrayLike, min_km: ArrayLike) -> Floats:
     return ratio(np.subtract(mean_km, min_km), mean_km)
 
 
-def _as_complex(positions: ArrayLike) -> np.typing.NDArray[np.complex128]:
+def _as_complex(positions: ArrayLike) -> Positions:
     return np.ascontiguousarray(positions, np.float64).view(np.complex128).ravel()
 
 
-def _finest_grid_m(xy: Floats) -> float:
-    """Bisect the sizes. The number of cells falls with their size, give or take a few."""
+def _by_position(
+    home: Positions, job: Positions, weight: Floats | None
+) -> tuple[Positions, Floats, Floats]:
+    """Give the distinct positions, and the people who live and who work at each."""
+    both = np.concatenate([home, job])
+    order = both.argsort()
+    both = both[order]
+    new = np.r_[True, both[1:] != both[:-1]]
+    both, rows = both[new], np.empty(len(order), np.int32)
+    rows[order] = new.cumsum(dtype=np.int32) - 1
+    living, working = (
+        np.asarray(np.bincount(side, weight, len(both)), np.float64)
+        for side in np.split(rows, [len(home)])
+    )
+    return both, living, working
+
+
+def _finest_grid(xy: Floats) -> tuple[float, Ints]:
+    """Give the size, and each position's cell. Cells get fewer as they grow, give or take a few."""
+
+    def cells(size_m: float) -> Ints:
+        return by_parts(lambda part: cell_numbers(part, size_m), xy)
+
     low, high = 0, len(GRID_SIZES_M) - 1
     while low < high:
         middle = (low + high) // 2
-        numbers = np.sort(cell_numbers(xy, GRID_SIZES_M[middle]))
+        numbers = np.sort(cells(GRID_SIZES_M[middle]))
         fits = np.count_nonzero(np.diff(numbers)) < MOST_POSITIONS
         low, high = (low, middle) if fits else (middle + 1, high)
-    return float(GRID_SIZES_M[low])
+    return float(GRID_SIZES_M[low]), pd.factorize(cells(GRID_SIZES_M[low]), sort=True)[0]
 
 
-def _means(xyz: Floats, people: Floats, cell: Ints) -> Floats:
+def _means(lon: Floats, lat: Floats, people: Floats, cell: Ints) -> Floats:
+    xyz = by_parts(earth_xyz_km, lon, lat)
     sums = np.column_stack([np.bincount(cell, axis * people) for axis in xyz.T])
     return np.asarray(sums / np.bincount(cell, people)[:, None])
 

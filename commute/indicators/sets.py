@@ -78,7 +78,8 @@ class Sets:
 
     def only(self, who: Who) -> Sets:
         """Keep some of the members."""
-        kept = self.role & int(who) == int(who)
+        if (kept := self.role & int(who) == int(who)).all():
+            return self
         return Sets(self.size, self.row[kept], self.number[kept], self.role[kept])
 
     def members(self, who: Who) -> tuple[Ints, Ints]:

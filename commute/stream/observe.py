@@ -1,6 +1,8 @@
 """From the spill to what the records say of each person."""
 
 from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -31,6 +33,8 @@ from commute.stream.survey import Survey, survey
 from commute.support.arrays import Ints
 from commute.support.progress import Progress
 
+Table = TypeVar("Table")
+
 
 def observe(
     first_pass: FirstPass,
@@ -58,11 +62,13 @@ def observe(
     flaws = Flaws(surveyed.default_positions, outages, surveyed.probes, surveyed.network)
 
     reduced = _reduce(first_pass, buckets, calendar, flaws, windows, daily, progress)
-    check_ids_last(reduced.counts, pd.concat(reduced.commutes), calendar)
-    people, anchor_doubts = settle(pd.concat(reduced.people), calendar)
+    check_ids_last(reduced.counts, _joined(reduced.commutes, pd.concat), calendar)
+    people, anchor_doubts = settle(_joined(reduced.people, pd.concat), calendar)
     if first_pass.source.naive_times:
         check_shifts(people["status"], timezone)
-    people, time_doubts = add_times(people, np.concatenate(reduced.trips), surveyed.network)
+    people, time_doubts = add_times(
+        people, _joined(reduced.trips, np.concatenate), surveyed.network
+    )
     dropped = Counter(spill.tally.dropped) + spill.filtered + reduced.dropped
     work, sleep = windows.work, windows.sleep
     doubts = spill.doubts + date_doubts + calendar_doubts + anchor_doubts + time_doubts
@@ -149,6 +155,13 @@ def _reduce(
         total.add(part)
         advance(bucket.size)
     return total
+
+
+def _joined(parts: list[Table], join: Callable[[list[Table]], Table]) -> Table:
+    """Join the buckets' tables and let go of them, so that nobody is in memory twice."""
+    whole = join(parts)
+    parts.clear()
+    return whole
 
 
 def _ids_of(people: pd.DataFrame, ids: Ids) -> pd.Series | None:
