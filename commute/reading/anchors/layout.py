@@ -137,13 +137,8 @@ def find_layout(
         def known(pair: tuple[int, ...]) -> int:
             return max(map(min, *map(rate, pair)), default=0)
 
-        found |= dict(
-            zip(
-                _ROLES[form],
-                max(filter(_differ, product(*ends)), key=known, default=()),
-                strict=False,
-            )
-        )
+        if pairs := [pair for pair in product(*ends) if pair[0] != pair[1]]:
+            found |= dict(zip(_ROLES[form], max(pairs, key=known), strict=True))
     for role in _ROLES[form]:
         if role not in found:
             found[role] = finder.need(role, free())
