@@ -108,3 +108,8 @@ def test_geohashes_stand_for_the_middles_of_their_boxes(bench):
         found = bench.read(f"user,time,{header}\n{rows}", max_invalid=1, columns=columns)
         assert [row[2:] for row in found.rows] == [(-5603027, 42604980), (10407440, 57649111)]
         assert found.tally.dropped == {"bad_position": 1}
+
+
+def test_a_datum_whose_shift_is_not_known_is_doubted(bench):
+    assert "rough_shift" in bench.read(bench.text(), datum="EPSG:4214").doubt_keys  # Beijing 1954
+    assert "rough_shift" not in bench.read(bench.text(), datum="EPSG:4490").doubt_keys
