@@ -16,5 +16,5 @@ def test_read_records_gives_clean_rows_on_the_city_clock(town):
 def test_locate_people_gives_each_id_its_anchors(town):
     people = commute.locate_people(town.config()).set_index("user_id")
     assert people["status"].tolist() == ["commuter"] * 10 + ["no_workplace"] * 2
-    assert people.loc["person-02"].tolist()[1:] == pytest.approx([120.03, 30.22, 120.13, 30.28])
+    assert people.loc["person-02"].tolist()[1:5] == pytest.approx([120.03, 30.22, 120.13, 30.28])
     assert people.loc["person-11", ["work_lon", "work_lat"]].isna().all()
