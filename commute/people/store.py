@@ -1,7 +1,8 @@
 """Store all that a pass found, and load it again. `docs/keep.md` describes the format.
 
 Each field of `Observed` that is a table becomes a Parquet file, and the others go to `kept.json`.
-Every later version must load format 1, so a new field needs a default.
+Every later version must load format 1, so a new field needs a default, and a doubt that was ever
+stored needs its wording.
 """
 
 import hashlib
@@ -60,7 +61,7 @@ def store(folder: Path, observed: Observed, origin: Origin) -> None:
                 }
             else:
                 index["values"][field.name] = value
-        text = json.dumps(index, ensure_ascii=False, indent=1, default=lambda value: value.item())
+        text = json.dumps(index, indent=1, default=lambda value: value.item())
         write_file(draft / INDEX, text.encode(), private=True)
 
 

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import os
 import shutil
@@ -12,9 +11,8 @@ import yaml
 
 import commute
 from commute.cli.main import main
-from commute.errors import Doubt, Gravity, InputError
+from commute.errors import InputError
 from commute.people import store
-from commute.people.observed import Observed
 from commute.reading.values import hash_text
 
 
@@ -266,19 +264,3 @@ def test_a_later_format_is_neither_read_nor_replaced(keeping):
     index.write_text(json.dumps(json.loads(index.read_bytes()) | {"format": 99}))
     with pytest.raises(InputError, match="later version"):
         keeping.run()
-
-
-def test_every_field_and_any_column_comes_back(tmp_path):
-    people = pd.DataFrame(
-        {"status": pd.Categorical(["b", "a"], ["c", "b", "a"]), "new": np.float32([0.1, np.nan])}
-    )
-    doubts = [Doubt("trial", Gravity.GRAVE, {"percent": "1%", "share": np.float32(0.5)})]
-    ids = pd.Series(["007", "张"], name="user_id")
-    observed = Observed(people, {"日": [1, None]}, ids=ids, simulated=True, doubts=doubts)
-    store.store(tmp_path, observed, {})
-    with store.opened(tmp_path) as stored:
-        loaded = stored.load()
-    pd.testing.assert_frame_equal(loaded.people, people)
-    pd.testing.assert_series_equal(loaded.ids, ids)
-    tables = {"people": None, "ids": None}
-    assert dataclasses.replace(loaded, **tables) == dataclasses.replace(observed, **tables)

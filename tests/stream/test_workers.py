@@ -4,8 +4,16 @@ import threading
 import pytest
 
 from commute.cli.signals import stoppable
+from commute.stream.scratch import scratch_folder
 from commute.stream.workers import start_workers
 from commute.support.stopping import requests
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGBREAK"), reason="needs Windows")
+def test_ctrl_break_removes_the_spill(tmp_path):
+    with pytest.raises(SystemExit), stoppable(), scratch_folder(tmp_path, 0):
+        signal.raise_signal(signal.SIGBREAK)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_request_to_stop_ends_the_wait_for_a_long_task(tmp_path):
