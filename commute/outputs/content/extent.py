@@ -3,6 +3,8 @@
 import geopandas as gpd
 import numpy as np
 import shapely
+from numpy.typing import NDArray
+from pyproj import Geod
 
 from commute.outputs.content.story import Story
 from commute.support.arrays import Floats
@@ -36,6 +38,16 @@ def box_of(lon_lat: Floats) -> Floats:
     return np.asarray(box + (box - box[::-1]) * MARGIN)
 
 
+def discs(lon_lat: Floats, radii_m: Floats) -> NDArray[np.object_]:
+    """Give circles on the ground, as polygons."""
+    angles = np.linspace(0, 360, 25)
+    lon, lat, azimuths, reaches = np.broadcast_arrays(
+        *lon_lat.T[..., None], angles, radii_m[:, None]
+    )
+    lon, lat, _ = Geod(ellps="WGS84").fwd(lon, lat, azimuths, reaches)
+    return np.asarray(shapely.polygons(np.stack([lon, lat], axis=-1)))
+
+
 class Extents:
     """The `whole` study, the `main` area of its people, and the view for a map of `zones`."""
 
@@ -47,7 +59,7 @@ class Extents:
         if len(cells):
             corners = cells.geometry.bounds.to_numpy().reshape(-1, 2)
             people = cells["people"].to_numpy(float).repeat(2)
-            self.main = box_of(box_around(corners, people, MAIN_SHARE))
+            self.main = box_of(box_around(corners, people, MAIN_SHARE).clip(*self.whole))
         if districts.people.any():
             held = box_of(box_around(middles(districts.outlines), districts.people, ZONES_SHARE))
             box = np.array([np.minimum(held[0], self.main[0]), np.maximum(held[1], self.main[1])])

@@ -58,21 +58,25 @@ def _finding(story: Story, topic: str, said: list[str], *, is_sure: bool = False
     return Finding(topic, claim, story.say.joined(support), is_sure)
 
 
-def _is_sure(figures: Figures) -> bool:
-    low, high = (end[CITY] for end in figures.bounds)
+def _is_sure(figures: Figures, row: int = CITY) -> bool:
+    low, high = (end[row] for end in figures.bounds)
     is_share = figures.column.unit == "share"
     return bool((high - low) / 2 <= (SURE_SHARE if is_share else SURE_PART_OF_MEAN * high))
 
 
 def _sentence(sheet: Sheet, key: str, row: int, *columns: str, **values: object) -> str:
-    """Say figures `a`, `b` and so on, the first with its interval. Say nothing if one is hidden."""
+    """Say figures `a` and `b`, or nothing if one is hidden. One that is unsure has its interval.
+
+    `full` is the first figure with its interval in any case.
+    """
     if not all(sheet[column].known[row] for column in columns):
         return ""
-    phrases = [sheet.phrase(column, row) for column in columns]
+    phrases = {
+        name: (sheet.phrase if _is_sure(sheet[column], row) else sheet.with_interval)(column, row)
+        for name, column in zip("ab", columns, strict=False)
+    }
     full = sheet.with_interval(columns[0], row)
-    return sheet.say(
-        f"finding.{key}", full=full, **dict(zip("abc", phrases, strict=False)), **values
-    )
+    return sheet.say(f"finding.{key}", full=full, **phrases, **values)
 
 
 def _names(story: Story, rows: list[int]) -> str:

@@ -86,11 +86,10 @@ def even_breaks(values: NDArray[np.float64], finest: float) -> list[float]:
     [25.0, 30.0, 35.0, 40.0]
     """
     low, high = np.quantile(values, [0.05, 0.95])
-    for step in round_numbers(max(high - low, finest)):
-        first, last = math.floor(round(low / step, 6)) + 1, math.floor(round(high / step, 6))
-        if step >= finest and last - first < len(SHADES) - 1:
-            break
-    return [round(step * i, 8) for i in range(first, max(first, last) + 1)]
+    step = round_numbers(max((high - low) / 2.5, finest * 1.001))[-1]
+    first = round((low + high) / 2 / step - (len(SHADES) - 2) / 2)
+    breaks = [round(step * i, 8) for i in range(first, first + len(SHADES) - 1)]
+    return [limit for limit in breaks if values.min() < limit <= values.max()] or breaks[-1:]
 
 
 def shades(number: int) -> list[str]:

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from commute.columns import Kind
 from commute.outputs.content import scales, tables
+from commute.outputs.content.extent import discs
 from commute.outputs.content.scales import Key, Legend
 from commute.outputs.content.sheet import FLAGS, Figures, Sheet, related
 from commute.outputs.content.story import Story, Zoning
 from commute.wording.words import Words, plain
 
 SIDES = ("job", "resident")
+LEAST_RADIUS_M = 250  # of the circle that stands for a centre
 # The shares of a catchment at which the shade changes, among few zones and among many.
 FEW_SHARES, MANY_SHARES = (0.02, 0.05, 0.1, 0.2), (0.01, 0.02, 0.05, 0.1)
 
@@ -129,23 +131,24 @@ class Catchments:
     def __init__(self, story: Story) -> None:
         self._story = story
         self.places: list[Place] = []
-        self._outlines: list[gpd.GeoSeries] = []
+        self._outlines: list[NDArray[np.object_]] = []
         self._flows: list[pd.DataFrame] = []
         if areas := story.areas:
             self._add("areas", areas.sheet, areas.names, areas.keys, areas.od, SIDES)
-            self._outlines.append(areas.outlines)
+            self._outlines.append(areas.outlines.to_numpy())
         centres, flows = story.job_centres, story.published.centre_flows
         if flows is not None and len(centres.table):
             names = centres["name"].texts
             self._add("centres", centres, names, pd.Index(names), flows, SIDES[:1])
-            points = gpd.GeoSeries(centres.table["geometry"]).to_crs(story.summary["crs"])
-            discs = points.buffer(np.fmax(centres["radius_m"].values, 250), 6)
-            self._outlines.append(discs.to_crs(story.districts.outlines.crs))
+            lon_lat = centres.table[["lon", "lat"]].to_numpy(float)
+            self._outlines.append(
+                discs(lon_lat, np.fmax(centres["radius_m"].values, LEAST_RADIUS_M))
+            )
 
     @cached_property
     def outlines(self) -> gpd.GeoSeries:
         """The outline of each place. A centre's is a circle of its radius."""
-        return pd.concat(self._outlines, ignore_index=True)
+        return gpd.GeoSeries(np.concatenate(self._outlines), crs=self._story.districts.outlines.crs)
 
     @cached_property
     def flows(self) -> Sheet:

@@ -47,9 +47,9 @@ class Figures:
         return low.values, high.values
 
     def interval(self, row: int) -> str:
-        """Write a row's interval, or nothing where it has none."""
+        """Write a row's interval, or nothing where it has none or its ends read alike."""
         ends = [end.texts[row] for end in self.ends or ()]
-        return "" if MISSING in ends else self.dash.join(ends)
+        return "" if MISSING in ends or len(set(ends)) < 2 else self.dash.join(ends)
 
 
 def side_of(column: Column) -> str | None:

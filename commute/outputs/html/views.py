@@ -209,7 +209,7 @@ class Atlas:
 
     def _catchments(self) -> list[View]:
         story, found = self._story, shading.Catchments(self._story)
-        if not found.places:
+        if not found.places or found.flows.table.empty:
             return []
         options: dict[str, dict[str, str]] = {}
         for number, place in enumerate(found.places):
@@ -280,6 +280,7 @@ class Atlas:
             return self._empty("flows", drawn[0].legend.note)
         levels = [
             {
+                "title": level.say("map_title.flows"),
                 "homes": pack(sheet.table["home"]),
                 "works": pack(sheet.table["work"]),
                 "widths": sizes_px.round(1).tolist(),

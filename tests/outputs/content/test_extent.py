@@ -1,5 +1,6 @@
 import geopandas as gpd
 import numpy as np
+import pytest
 import shapely
 
 from commute.outputs.content import extent
@@ -14,3 +15,9 @@ def test_a_few_far_people_do_not_stretch_the_opening_view():
     positions = np.array([[120.0, 30.0], [120.1, 30.1], [87.6, 43.8]])
     box = extent.box_around(positions, np.array([50.0, 49.0, 1.0]), 0.9)
     assert box.tolist() == [[120.0, 30.0], [120.1, 30.1]]
+
+
+def test_a_disc_has_its_radius_on_the_ground():
+    [disc] = extent.discs(np.array([[120.0, 60.0]]), np.array([1000.0]))
+    area_m2 = gpd.GeoSeries([disc], crs=4326).to_crs(32651).area[0]
+    assert area_m2 == pytest.approx(np.pi * 1000**2, rel=0.02)

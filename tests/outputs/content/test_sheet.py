@@ -72,3 +72,8 @@ def test_a_hidden_or_absent_figure_is_a_dash_with_no_interval():
     own = sheet(ratio=[np.nan, 1], ratio_low=[np.nan, 0.9], ratio_high=[np.nan, 1.1])
     assert (own["ratio"].texts[0], own["ratio"].interval(0)) == ("–", "")
     assert own["job_mean_min"].texts == ["–", "–"]
+
+
+def test_an_interval_too_narrow_to_show_is_left_out():
+    own = sheet(rail_share=[0.17], rail_share_low=[0.169], rail_share_high=[0.171])
+    assert own.with_interval("rail_share") == "17%"

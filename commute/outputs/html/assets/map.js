@@ -91,7 +91,11 @@ commute.Frame = class {
     return L.polyline([], options).addTo(this.map);
   }
 
-  // Draws a content.maps.Legend.
+  retitle(title) {
+    this.figure.querySelector(".title").textContent = title;
+  }
+
+  // Draws a scales.Legend.
   showLegend({ title, keys, is_ramp, note }) {
     const { element } = commute;
     const styled = (mark, { colour, size_px }) => {

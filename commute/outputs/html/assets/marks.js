@@ -60,6 +60,7 @@
         shape: (scale) => arrow(frame.map.project(middles[homes[i]]), frame.map.project(middles[works[i]]), width * scale),
       })).reverse());
       frame.describe = (zone) => zone === undefined ? null : card(names[zone], rows(flows.zone_columns, zone));
+      frame.retitle(flows.title);
       frame.showLegend(flows.legend);
     };
   };

@@ -24,9 +24,11 @@ commute.unpack = (text) => {
 commute.ranks = (packed) => (packed.unpacked = packed.unpacked || commute.unpack(packed.ranks));
 commute.text = (packed, row) => packed.texts[commute.ranks(packed)[row]];
 
-// A column's 95% interval in a row, or "" where it has none.
-commute.interval = ({ ends, dash }, row) =>
-  ends && ends.every((end) => commute.ranks(end)[row]) ? ends.map((end) => commute.text(end, row)).join(dash) : "";
+// As Figures.interval: a column's 95% interval in a row, or "".
+commute.interval = ({ ends = [], dash }, row) => {
+  const texts = ends.filter((end) => commute.ranks(end)[row]).map((end) => commute.text(end, row));
+  return new Set(texts).size === 2 ? texts.join(dash) : "";
+};
 
 commute.element = (tag, className, ...children) => {
   const element = Object.assign(document.createElement(tag), { className });

@@ -21,7 +21,7 @@
       if (!layers[indicator]) return frame.chosen.set("indicator", view.tips[0]);
       const { classes, legend, shows_core, tips = view.tips } = layers[indicator];
       const figure = columns[indicator];
-      if (changed === "indicator") frame.figure.querySelector(".title").textContent = figure.title;
+      if (changed === "indicator") frame.retitle(figure.title);
       frame.zones.fill((zone) => legend.keys[classes[zone]].colour);
       core.setLatLngs(shows_core ? commute.outlines(base.core)[0] : []);
       frame.showLegend(legend);

@@ -31,10 +31,11 @@
       this.middles = commute.points(level.middles);
       this.busiest = commute.unpack(level.busiest);
       const many = this.names.length > MAX_SVG_ZONES;
+      const isBold = this.few || this.overlap;
       this.renderer = (many ? L.canvas : L.svg)({ pane });
       this.shapes = this.rings.map((rings) => L.polygon(rings, {
         renderer: this.renderer, className: "zone", interactive: false, smoothFactor: 0.5,
-        color: "#46505c", weight: this.few ? 1 : 0.4, opacity: this.few && !this.grid ? 0.8 : 0.4,
+        color: "#46505c", weight: isBold ? 1 : 0.4, opacity: isBold && !this.grid ? 0.8 : 0.4,
         fillOpacity: 0,
       }));
       // Areas may overlap, so the smallest lie on top.
@@ -61,7 +62,10 @@
     }
 
     // Where a name may stand: near its zone's middle or, if that is out of view, in what shows of it.
+    // An area is small, so its name stands under it.
     spots(zone, map, screen) {
+      const box = this.shapes[zone].getBounds();
+      if (this.overlap) return [map.latLngToContainerPoint([box.getSouth(), box.getCenter().lng]).add([0, 9])];
       const middle = map.latLngToContainerPoint(this.middles[zone]);
       const spots = NUDGES_PX.map((nudge) => middle.add(nudge));
       if (!this.few || screen.pad(-0.03).contains(middle)) return spots;
