@@ -104,7 +104,8 @@ def is_private():
         import win32api
         import win32security as security
 
-        me = security.LookupAccountName(None, win32api.GetUserName())[0]
+        token = security.OpenProcessToken(win32api.GetCurrentProcess(), security.TOKEN_QUERY)
+        me, _ = security.GetTokenInformation(token, security.TokenUser)
         allowed = security.GetFileSecurity(str(path), security.DACL_SECURITY_INFORMATION)
         entries = allowed.GetSecurityDescriptorDacl()
         others = [entries.GetAce(i)[-1] for i in range(entries.GetAceCount())]
