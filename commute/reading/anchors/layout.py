@@ -160,7 +160,7 @@ def find_layout(
         sized = found.keys() & {"count", "weight", "factor"}
         if form == "zones" and len(numbers) == 1 and not (personal or sized):
             found["count"] = numbers[0]  # such a table has no other use for a number
-        elif numbers and not given.get("weight") and not (personal and sized):
+        elif numbers and not finder.named("weight") and not (personal and sized):
             raise _ask(finder, numbers)
     for i in () if personal else free():
         if _PERIOD.fullmatch(plain(names[i])) and table[:, i].drop_nulls().n_unique() > 1:
