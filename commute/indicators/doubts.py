@@ -48,8 +48,5 @@ def _too_thin(districts: pd.DataFrame, counted: float, limits: Limits) -> Iterat
     if len(peopled) and (
         few_people or (len(peopled) >= _FEWEST_ZONES and np.mean(hidden | unsure) >= MOSTLY)
     ):
-        shares = {
-            "hidden": round(float(hidden.mean()), 2),
-            "unsure": round(float(unsure.mean()), 2),
-        }
+        shares = {"hidden": float(hidden.mean()), "share": float(np.mean(hidden | unsure))}
         yield Doubt("few_people" if few_people else "small_zones", Gravity.GRAVE, shares)
