@@ -7,12 +7,17 @@ import shapely
 from commute.errors import Doubt, Gravity
 from commute.geo.zones import Zones
 from commute.indicators.placing import Located
+from commute.people.table import Status
 from commute.privacy.noise import Noise
 from commute.quality.dates import join_some, name_days
+from commute.support.arrays import Bools, Floats
 
 _NAMED_SHARE = 0.04  # of an outage; a square on a border puts less into the next zone
 _ABSENT_SHARE = 0.05  # of the expected anchors; towers across the border leave a few
 _EXPECTED_ANCHORS = 40  # fewer may be missing by chance
+_CROSSING_SHARE = 0.015  # of a neighbour's anchors; quiet phones make fewer seem to cross
+_MAJOR_SHARE = 0.02  # of all anchors; beside a zone with fewer, the city may simply end
+_FEWEST_CROSSING = 5
 _NEIGHBOUR_DEGREES = 0.002  # outlines that should touch may lie some 200 m apart
 
 
@@ -40,26 +45,33 @@ def _silent(places: pd.DataFrame, zones: Zones, key: str, gravity: Gravity) -> l
 
 
 def _absent(located: Located, noise: Noise) -> list[Doubt]:
-    """A zone is absent if it has next to none of the anchors that its neighbours suggest.
+    """A zone is absent if it has next to no anchors, although a neighbour has many.
 
-    A zone larger than its neighbour is expected to hold no more, since it may be mountains.
+    It may be mountains, or the data may thin out. So that neighbour's people must commute out of
+    sight, or else every neighbour must be a major part of the city.
     """
-    placed, zones = located.districts, located.districts.zones
-    anchors = np.zeros(len(zones))
-    for zone in (placed.home, placed.work):
-        count, key = (
-            np.bincount(zone + 1, located.people[name], len(zones) + 1)[1:]
-            for name in ("count", "key")
-        )
-        anchors += noise.count(count, key)
+    placed, zones, people = located.districts, located.districts.zones, located.people
 
-    boxes = shapely.envelope(zones.table.geometry.to_numpy())
+    def tally(who: Bools) -> Floats:
+        """Count their homes and their places by day in each zone."""
+        total = np.zeros(len(zones) + 1)
+        for zone in (placed.home, placed.work):
+            count, key = (
+                np.bincount((zone + 1) * who, people[name], len(total)) for name in ("count", "key")
+            )
+            total += noise.count(count, key)
+        return total[1:]
+
+    anchors = tally(np.ones(len(people), np.bool_))
+    crossing = tally(people["status"].isin([Status.INBOUND, Status.OUTBOUND]).to_numpy())
+    shapes = zones.table.geometry.to_numpy()
     [thin] = np.nonzero(anchors < _ABSENT_SHARE * anchors.max())
-    own, neighbour = shapely.STRtree(boxes).query(boxes[thin], "dwithin", _NEIGHBOUR_DEGREES)
-    own, area = thin[own], shapely.area(zones.table.geometry.to_numpy())
-    suggested = anchors[neighbour] * np.minimum(area[own] / area[neighbour], 1)
-    peopled = (anchors[neighbour] >= _EXPECTED_ANCHORS) & (own != neighbour)
-    expected = pd.Series(suggested[peopled]).groupby(own[peopled]).median()
-    absent = (expected >= _EXPECTED_ANCHORS) & (anchors[expected.index] < _ABSENT_SHARE * expected)
-    names = zones.table["label"].iloc[expected.index[absent]].tolist()
+    own, other = shapely.STRtree(shapes).query(shapes[thin], "dwithin", _NEIGHBOUR_DEGREES)
+    own, area = thin[own], shapely.area(shapes)
+    suggested = anchors[other] * np.minimum(area[own] / area[other], 1)
+    shows = (suggested >= _EXPECTED_ANCHORS) & (anchors[own] < _ABSENT_SHARE * suggested)
+    crosses = crossing[other] >= np.maximum(_FEWEST_CROSSING, _CROSSING_SHARE * anchors[other])
+    on_fringe = own[(own != other) & (anchors[other] < _MAJOR_SHARE * anchors.sum())]
+    shows &= crosses | ~np.isin(own, on_fringe)
+    names = zones.table["label"].iloc[np.unique(own[shows])].tolist()
     return [Doubt("absent_zones", Gravity.GRAVE, {"names": join_some(names)})] if names else []

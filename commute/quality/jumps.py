@@ -53,7 +53,7 @@ def find_jumps(tracks: Tracks) -> Jumps:
 def impossible_returns(tracks: Tracks, jumps: Jumps) -> Returns:
     """Find where a phone jumps far away and soon jumps back.
 
-    Periodic updates are an hour apart, so speed asuspect shows little. Such a trip is also impossible
+    Periodic updates are an hour apart, so speed alone shows little. Such a trip is also impossible
     in the dead of night, and when the next one follows straight after it.
     """
     left, back = jumps.row[:-1] - 1, jumps.row[1:]

@@ -58,11 +58,14 @@ def find_outages(counts: pl.DataFrame, calendar: Calendar) -> tuple[list[Outage]
     days = calendar.first_day + np.flatnonzero(calendar.held)
     evidence = (calendar.working & calendar.covered.all(axis=1))[calendar.held]
     counts = counts.filter(pl.col("day").is_in(days.tolist()))
+    outages: list[Outage] = []
+    places = [_places(counts.clear(), [], 0, 0).assign(is_long=False)]
+    if not evidence.any():
+        return outages, places[0]
     runs = pd.concat(
         _silent_runs(counts.filter(scale=scale), days, evidence).assign(scale=scale)
         for scale in range(_SCALES)
     )
-    outages, places = [], [_places(counts.clear(), [], 0, 0).assign(is_long=False)]
     while len(runs) and len(outages) < _MOST_OUTAGES:
         first, last = runs.groupby(["first_day", "last_day"])["missing"].sum().idxmax()
         own = runs[(runs["first_day"] == first) & (runs["last_day"] == last)]
@@ -120,22 +123,29 @@ def _loses_records(tracks: Tracks, inside: Bools, during: Bools, silent_days: Bo
 
 
 def _silent_runs(counts: pl.DataFrame, days: Ints, evidence: Bools) -> pd.DataFrame:
-    """List the runs of days on which a square lacks its people. Rest days prove nothing."""
+    """List the runs of days on which a square lacks its people. Rest days prove nothing.
+
+    When all the data thins out, so does what is expected of each square.
+    """
+    in_all = np.bincount(days.searchsorted(counts["day"]), counts["people"], len(days))
     counts = counts.filter(pl.col("people").max().over("square") >= _USUAL_PEOPLE)
     squares, row = np.unique(counts["square"].to_numpy(), return_inverse=True)
     people = np.zeros((len(squares), len(days)))
-    people[row, days.searchsorted(counts["day"].to_numpy())] = counts["people"].to_numpy()
-    usual = np.zeros(len(squares))
-    if evidence.any():
-        usual = np.quantile(people[:, evidence], _USUAL_QUANTILE, axis=1, method="higher")
-    silent = (people <= _SILENT_SHARE * usual[:, None]) & (usual[:, None] >= _USUAL_PEOPLE)
+    people[row, days.searchsorted(counts["day"])] = counts["people"].to_numpy()
+    usual, usual_in_all = (
+        np.quantile(table[..., evidence], _USUAL_QUANTILE, axis=-1, method="higher")
+        for table in (people, in_all)
+    )
+    fullness = np.minimum(in_all / usual_in_all, 1)
+    silent = people <= _SILENT_SHARE * np.outer(usual, fullness)
     row, edge = np.nonzero(np.diff(silent, prepend=False, append=False))
     row, first, end = row[::2], edge[::2], edge[1::2]
-    before = np.append(0, evidence.cumsum())
-    missing = usual[row] * (before[end] - before[first])
+    work, full = (np.append(0, (evidence * each).cumsum()) for each in (1, fullness))
+    missing = usual[row] * (full[end] - full[first])
+    enough = np.maximum(_MISSING_PERSON_DAYS, _USUAL_PEOPLE * (work[end] - work[first]))
     runs = {"square": squares[row], "first_day": days[first], "last_day": days[end - 1]}
-    runs |= {"first_work": before[first], "last_work": before[end]}
-    return pd.DataFrame(runs).assign(missing=missing)[missing >= _MISSING_PERSON_DAYS]
+    runs |= {"first_work": work[first], "last_work": work[end], "missing": missing}
+    return pd.DataFrame(runs)[missing >= enough]
 
 
 def _places(counts: pl.DataFrame, silent: list[Ints], first: int, last: int) -> pd.DataFrame:
