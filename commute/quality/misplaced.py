@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from commute.people.windows import DAY_S, HOUR_S
-from commute.quality.jumps import FAST_KMH, NEAR_M, NIGHT, find_jumps, impossible_returns
+from commute.quality.jumps import FAST_KMH, NEAR_M, NIGHT, Jumps, find_jumps, impossible_returns
 from commute.quality.tracks import MICRODEGREE_M, apart_m, east_scale, person_of, position_of
-from commute.reading.records.rows import Tracks
+from commute.reading.records.rows import Kind, Tracks
 from commute.support.arrays import Bools, Floats, Ints
 from commute.support.compiled import compiled
 
@@ -25,20 +25,12 @@ _SCRAMBLE = np.uint64(0x2545F4914F6CDD1D)  # any large odd number
 
 
 def misplaced_cells(tracks: Tracks) -> tuple[Ints, Ints]:
-    """Give the people and the positions, in rising order, that impossible jumps condemn.
-
-    A phone that keeps its tower for hours makes few quick round trips. It jumps to and fro in the
-    middle of a stay instead: by night, or by day between two places of which neither is a home.
-    """
+    """Give the people and the positions, in rising order, that impossible jumps condemn."""
     jumps = find_jumps(tracks)
-    out, sure = impossible_returns(tracks, jumps)
-    weight = np.zeros(len(jumps.row))
-    weight[out] = weight[out + 1] = 1
-    out = out[sure & jumps.to_suspect[out]]
-    weight[out] = weight[out + 1] = _EACH_WAY
-
     suspect = jumps.from_suspect | jumps.to_suspect
-    row, inward, weight = jumps.row[suspect], jumps.to_suspect[suspect], weight[suspect]
+    if tracks.kind is not None:  # a stay has one position, and may begin as the last one ends
+        suspect &= tracks.kind[jumps.row] != Kind.STAY_START.value
+    row, inward = jumps.row[suspect], jumps.to_suspect[suspect]
     lone, other, person = row - ~inward, row - inward, person_of(tracks, row)
     position = position_of(tracks, lone)
     site = pd.factorize(position.view(np.uint64) * _SCRAMBLE + tracks.user[person])[0]
@@ -47,20 +39,18 @@ def misplaced_cells(tracks: Tracks) -> tuple[Ints, Ints]:
         ways = (np.bincount(site, weight * way) for way in (inward, ~inward))
         return np.asarray(np.minimum(*ways)[site] >= _EACH_WAY)
 
-    beyond = np.where(inward, other - 1, other + 1)
-    beyond = beyond.clip(tracks.starts[person], tracks.starts[person + 1] - 1)
+    # A phone that keeps its tower makes few quick round trips. It jumps in the middle of a stay.
     gap_s = tracks.seconds[row] - tracks.seconds[row - 1]
-    in_stay = (gap_s <= _DIRECT_S) & (apart_m(tracks, other, beyond) < NEAR_M)
-    in_stay &= np.abs(tracks.seconds[beyond].astype(np.int64) - tracks.seconds[other]) > HOUR_S / 2
-    weight = np.maximum(weight, in_stay & NIGHT.holds(tracks.seconds[row] - gap_s // 2))
     spare_m = apart_m(tracks, lone, other) - gap_s * (FAST_KMH / 3.6)
-    fast, weight = spare_m > 0, np.maximum(weight, spare_m > _TOO_FAR_M)
-    [unclear] = np.nonzero(
-        (in_stay | fast) & condemned(weight + (in_stay | fast)) & ~condemned(weight)
-    )
-    here, there = (_slept_at(tracks, ends[unclear]) for ends in (lone, other))
-    alike = unclear[(here == there) & np.where(here, fast[unclear], in_stay[unclear])]
-    weight[alike] = np.maximum(weight[alike], 1)
+    in_stay = (gap_s <= _DIRECT_S) & _rests(tracks, person, other, np.where(inward, -1, 1))
+    by_night = in_stay & NIGHT.holds(tracks.seconds[row] - gap_s // 2)
+    weight = np.maximum(_round_trips(tracks, jumps)[suspect], by_night | (spare_m > _TOO_FAR_M))
+
+    # Nobody keeps going to and fro between two workplaces, or races between two homes.
+    fast = spare_m > 0
+    [odd] = np.nonzero((weight == 0) & (in_stay | fast) & condemned(weight + (in_stay | fast)))
+    here, there = (_slept_at(tracks, ends[odd]) for ends in (lone, other))
+    weight[odd] = (here == there) & np.where(here, fast[odd], in_stay[odd])
     pairs = np.unique(np.column_stack([person, position])[condemned(weight)], axis=0)
     return pairs[:, 0].copy(), pairs[:, 1].copy()
 
@@ -71,6 +61,23 @@ def rows_at(tracks: Tracks, person: Ints, position: Ints) -> Bools:
     bounds = np.searchsorted(person, np.arange(len(tracks.starts)))
     _flag_rows(tracks.starts, tracks.lon, tracks.lat, bounds, position, flags)
     return flags
+
+
+def _round_trips(tracks: Tracks, jumps: Jumps) -> Floats:
+    """Weigh each jump as evidence, by the impossible round trip that it is a part of."""
+    out, sure = impossible_returns(tracks, jumps)
+    weight = np.zeros(len(jumps.row))
+    weight[out] = weight[out + 1] = 1
+    out = out[sure & jumps.to_suspect[out]]
+    weight[out] = weight[out + 1] = _EACH_WAY
+    return weight
+
+
+def _rests(tracks: Tracks, person: Ints, rows: Ints, step: Ints) -> Bools:
+    """Flag the rows at which the phone is also seen a while before, or after, as `step` says."""
+    beyond = (rows + step).clip(tracks.starts[person], tracks.starts[person + 1] - 1)
+    apart_s = np.abs(tracks.seconds[beyond].astype(np.int64) - tracks.seconds[rows])
+    return np.asarray((apart_s > HOUR_S / 2) & (apart_m(tracks, rows, beyond) < NEAR_M))
 
 
 def _slept_at(tracks: Tracks, rows: Ints) -> Bools:

@@ -20,6 +20,7 @@ PROBES = (100, 600)  # the most give the share of people with a standard error o
 _FEWEST_TWINS = 5  # fewer may be couples
 _MOST_STOPS = 12  # of a probe, each at another place
 _TOGETHER = 4  # stops; neighbours in a large city share three by chance
+_TOGETHER_SHARE = 0.65  # of all the probe's stops, if that is more
 _APART_SHARE = 0.2  # of the stops together: a couple with two jobs is apart more often
 _STOP_S = (50 * 60, 2 * 3600)  # a periodic update falls into the shorter
 _MARGIN_S = 15 * 60  # two SIMs are heard at different moments
@@ -58,8 +59,9 @@ def find_twins(tracks: Tracks, probes: Probes) -> Bools:
     """Flag the probes that have a twin among these people."""
     found = np.zeros(len(probes.user), np.bool_)
     near, same, far = (metres / MICRODEGREE_M for metres in (_MIDDLE_M, _SAME_M, _APART_M))
-    limits = (near, same, far, float(_TOGETHER), _APART_SHARE)
-    _match(*_columns(tracks), tracks.user, _middles(tracks), *probes, limits, found)
+    limits = (near, same, far, _APART_SHARE)
+    least = np.maximum(_TOGETHER, _TOGETHER_SHARE * np.count_nonzero(probes.stops[:, :, 0], axis=1))
+    _match(*_columns(tracks), tracks.user, _middles(tracks), *probes, least, limits, found)
     return found
 
 
@@ -129,11 +131,12 @@ def _match(
     probe_user: NDArray[np.uint64],
     probe_middle: Floats,
     stops: Ints,
-    limits: tuple[float, float, float, float, float],
+    least: Floats,
+    limits: tuple[float, float, float, float],
     found: Bools,
 ) -> None:
-    """A stop in which the person has no record counts neither way."""
-    near, same, far, least, apart_share = limits
+    """A stop in which the person has no record is neither together nor apart."""
+    near, same, far, apart_share = limits
     for person in range(len(user)):
         for probe in range(len(probe_user)):
             east = (middle[person, 0] - probe_middle[probe, 0]) * shrink[person]
@@ -158,4 +161,4 @@ def _match(
                     closest = min(closest, east * east + north * north)
                 together += closest < same * same
                 apart += far * far < closest < np.inf
-            found[probe] |= together >= least and apart <= apart_share * together
+            found[probe] |= together >= least[probe] and apart <= apart_share * together

@@ -98,8 +98,8 @@ def collect_records(first_pass: FirstPass) -> pd.DataFrame:
 
 
 def _records_of(bucket: Bucket, days: range, default_positions: Ints) -> pd.DataFrame:
-    tracks = bucket.tracks(days).tracks
-    tracks, _, _ = drop_false_positions(tracks, tracks, default_positions)
+    tracks, every, _ = bucket.tracks(days)
+    tracks, _, _ = drop_false_positions(tracks, every, default_positions)
     return pd.DataFrame(
         {
             "user": np.repeat(tracks.user, np.diff(tracks.starts)),
