@@ -54,7 +54,7 @@ def test_a_misplaced_cell_loses_all_its_records_and_no_other_does(day, false):
         "xxxxxxxaa" + "aaaabaaa" + "aaaaaxx",  # night shifts at a lone mast
         "aaaabaaaa" + "aaaxxaaa" + "aaaaaaa",  # a daily errand
         "xyxxyxxyx" + "yxxyxxyx" + "xyxxyxx",  # the countryside, where either mast may be right
-        "awawawbvb" + "vavawbwb" + "awbvawb",  # one id on two phones
+        "awvawabvb" + "vavawbwb" + "awbvawb",  # one id on two phones
     ],
 )
 def test_what_a_person_can_do_is_kept(day):
