@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from commute.config.load import load_config as load_config
     from commute.config.model import Config as Config
     from commute.errors import InputError as InputError
+    from commute.outputs.office.export import export as export
     from commute.people.windows import split_windows as split_windows
     from commute.pipeline import analyse as analyse
     from commute.pipeline import locate_people as locate_people
@@ -30,6 +31,7 @@ _MODULES = {
     "Study": "study",
     "analyse": "pipeline",
     "compare": "comparison.compare",
+    "export": "outputs.office.export",
     "read_study": "study",
     "load_config": "config.load",
     "locate_people": "pipeline",

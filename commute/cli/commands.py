@@ -8,6 +8,7 @@ import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import commute
 from commute.cli import terminal
 from commute.config.load import load_config
 from commute.config.model import Config
@@ -54,6 +55,26 @@ def run(
     terminal.say(*remarks, style="yellow")
     if show:
         webbrowser.open((output / names.REPORT).resolve().as_uri())
+
+
+def compare(before: Path, after: Path, output: Path, show: bool) -> None:
+    from commute.cli.changes import show_comparison
+
+    comparison = commute.compare(before, after)
+    show_comparison(comparison, comparison.write(output))
+    if show:
+        webbrowser.open((output / names.REPORT).resolve().as_uri())
+
+
+def export(folder: Path, output: Path | None) -> None:
+    from commute.outputs.office.export import open_story, write_export
+
+    story, own_folder = open_story(folder)
+    with terminal.progress_bars(story.say.language) as progress:
+        progress("Drawing figures and writing files", None)
+        written, remarks = write_export(story, output or own_folder)
+    terminal.show_written(story.say, written)
+    terminal.say(*remarks, style="yellow")
 
 
 def init(records: list[Path], districts: Path, timezone: str | None, output: Path) -> None:

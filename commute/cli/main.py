@@ -12,6 +12,7 @@ from typing import NoReturn
 import commute
 from commute.cli.signals import stoppable
 from commute.errors import InputError
+from commute.outputs.names import COMPARISON
 
 _INTERRUPTED = 130
 
@@ -80,8 +81,19 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument(
         "--output", type=Path, default="commute-demo", metavar="DIR", help="default: %(default)s"
     )
-    for each in (run, demo):
+
+    compare = command("compare", "say what changed between two studies")
+    compare.add_argument("before", type=Path, metavar="BEFORE", help="the earlier output folder")
+    compare.add_argument("after", type=Path, metavar="AFTER", help="the later output folder")
+    compare.add_argument(
+        "--output", type=Path, default=COMPARISON, metavar="DIR", help="default: %(default)s"
+    )
+    for each in (run, demo, compare):
         each.add_argument("--open", dest="show", action="store_true", help="open the report")
+
+    export = command("export", "write a study or a comparison for Excel, Word and slides")
+    export.add_argument("folder", type=Path, metavar="OUTPUT", help="what run or compare wrote")
+    export.add_argument("--output", type=Path, metavar="DIR", help="default: the same folder")
 
     simulate = command("simulate", "write simulated records, the truth behind them and a config")
     simulate.add_argument("folder", type=Path, metavar="DIR")

@@ -6,6 +6,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.special import ndtr, ndtri
 
 from commute.columns import COLUMNS, EXPANDED, Kind
 from commute.errors import InputError
@@ -15,6 +16,8 @@ from commute.quality.dates import join_some
 
 ROSE, FELL, UNSURE = "rose", "fell", "unsure"
 AREAS = "areas"
+SCOPES = ("city", "core")
+CHANCE = 0.05  # the share of unchanged figures whose interval excludes zero
 REDRAWN_SHARE = 0.05  # of a zone's area; two surveys of one border differ by less
 _NOT_FIGURES = (Kind.LABEL, Kind.FLAG, Kind.LOW, Kind.HIGH)
 _NOT_INDICATORS = ("ratio_direct", "min_commute_grid_m")
@@ -65,7 +68,28 @@ def find_changes(
     parts = [part.assign(level=level) for level, pair in tables.items() for part in _changes(*pair)]
     changes = pd.concat(parts, ignore_index=True).dropna(subset=["before", "after"], how="all")
     changes.insert(0, "level", changes.pop("level"))
-    return changes.reset_index(drop=True)
+    return changes.assign(clear=_stand_out(changes)).reset_index(drop=True)
+
+
+def sureness(changes: pd.DataFrame) -> pd.Series:
+    """Give how many standard errors each change lies from zero."""
+    nearer = changes["change_low"].where(changes["change"] > 0, changes["change_high"])
+    return (ndtri(1 - CHANCE / 2) * changes["change"] / (changes["change"] - nearer)).abs()
+
+
+def _stand_out(changes: pd.DataFrame) -> pd.Series:
+    """Among hundreds of figures chance marks many, so find those that it cannot explain.
+
+    This is Benjamini and Hochberg's test within each level. The levels share the risk equally, so
+    that thousands of small zones do not drown the few figures of the city.
+    """
+    judged = changes[changes["verdict"].notna()]
+    chance = 2 * ndtr(-sureness(judged).fillna(0))
+    family = judged["level"].mask(judged["level"].isin(SCOPES), SCOPES[0])
+    place = chance.groupby(family).rank(method="max", pct=True)
+    passes = chance <= place * CHANCE / max(family.nunique(), 1)
+    is_clear = chance <= chance.where(passes).groupby(family).transform("max")
+    return (is_clear & (judged["verdict"] != UNSURE)).astype("boolean").reindex(changes.index)
 
 
 def has_same_core(before: Published, after: Published) -> bool:

@@ -23,6 +23,12 @@ def write_study(
     published: Published, folder: Path, tiles: Tiles | None = None, inputs: Iterable[Path] = ()
 ) -> list[Path]:
     """Make every file, and only then put them in place. `inputs` are never removed or replaced."""
+    pages = {name: page.encode() for name, page in render_pages(published, tiles).items()}
+    return replace_outputs(Path(folder), pages | data_files(published), inputs)
+
+
+def data_files(published: Published) -> dict[str, bytes]:
+    """Give the tables, the layers and the summary, by their paths in the folder."""
     tables = {
         names.DISTRICTS: published.districts,
         names.FLOWS: published.od,
@@ -35,8 +41,7 @@ def write_study(
     if published.areas:
         tables |= {names.AREAS: published.areas.table, names.AREA_FLOWS: published.areas.od}
     source = {"source": "simulated"} if published.summary["simulated"] else {}
-    files = {name: page.encode() for name, page in render_pages(published, tiles).items()}
-    files |= {
+    files = {
         name: csv_bytes(table.assign(**source))
         for name, table in tables.items()
         if table is not None
@@ -45,7 +50,7 @@ def write_study(
         {name: (layer.assign(**source), kind) for name, layer, kind in _layers(published)}
     )
     files[names.SUMMARY] = json_bytes(published.summary)
-    return replace_outputs(Path(folder), files, inputs)
+    return files
 
 
 def _layers(published: Published) -> list[tuple[str, gpd.GeoDataFrame, str]]:

@@ -17,7 +17,17 @@ from pathlib import Path
 import filelock
 
 from commute.errors import InputError
-from commute.outputs.names import CENTRES, DISTRICTS, FLOWS, LAYERS, PAGES, PEOPLE, STATE, SUMMARY
+from commute.outputs.names import (
+    CENTRES,
+    DISTRICTS,
+    FLOWS,
+    LAYERS,
+    PAGES,
+    PEOPLE,
+    REPORT,
+    STATE,
+    SUMMARY,
+)
 from commute.support.private import check_writable, create
 from commute.support.stopping import stop_if_asked, uninterrupted
 
@@ -53,10 +63,17 @@ def check_private_apart(keep: Path, output: Path) -> None:
 def replace_outputs(
     folder: Path, files: dict[str, bytes], inputs: Iterable[Path] = (), command: str = "run"
 ) -> list[Path]:
-    """Put `files` in the folder and remove the command's earlier ones, or else change nothing."""
-    with Output(folder, command, inputs).replacing() as draft:
+    """Put `files` in the folder and remove the command's earlier ones, or else change nothing.
+
+    An export of the earlier results goes too, since it may show what the new ones hide.
+    """
+    output = Output(folder, command, inputs)
+    with output.replacing() as draft:
         for name, content in files.items():
             write_file(draft / name, content, private=name == PEOPLE)
+        if REPORT in files and Output(folder, "export").manifest.exists():
+            output.refuse_foreign(files, output.ours())
+            replace_outputs(folder, {}, inputs, "export")
     return [folder / name for name in files]
 
 

@@ -14,6 +14,7 @@ TABLES = {
     "departures": "departures.csv",
     "lines": "planned_lines.csv",
 }
+CHANGES, COMPARISON = "changes.csv", "comparison"  # a comparison's table, and its default folder
 STATE = ".commute"  # our record of what we wrote
 
 

@@ -1,6 +1,8 @@
 """Read a study back from its output folder, which any released version may have written."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +27,19 @@ def read_published(folder: Path, *, people: bool = False) -> Published:
             f"{folder}: this is not the output of a finished study, since it has no "
             f"{names.SUMMARY}. Give the folder that `commute run` wrote."
         )
-    try:
+    with explained(folder):
         return _read(folder, people)
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Name the folder when one of its files cannot be read."""
+    try:
+        yield
     except (OSError, ValueError, KeyError, TypeError, DataSourceError, DataLayerError) as error:
         raise InputError(
-            f"{folder}: a file of this study is missing or was changed ({error}). Restore it, or "
-            "run the study again."
+            f"{folder}: one of its files is missing or was changed ({error}). Restore it, or run "
+            "again the command that wrote it."
         ) from None
 
 
@@ -51,7 +60,8 @@ def _read(folder: Path, people: bool) -> Published:
 
     def table(name: str) -> pd.DataFrame:
         text = [column.name for column in COLUMNS.values() if column.unit in ("text", "flag")]
-        return _typed(read_csv(folder / name, [*text, "user_id", "status"]))
+        found = _typed(read_csv(folder / name, [*text, "user_id", "status"]))
+        return found if name == names.PEOPLE else found.loc[:, found.columns.isin(COLUMNS)]
 
     def level(outlines: str, figures: str, flows: str) -> Level:
         zones, rows = layer(outlines, ["district", "name"]), table(figures)
@@ -79,7 +89,8 @@ def _read(folder: Path, people: bool) -> Published:
 
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
-    """Give whole people as integers, as a study does."""
-    counts = [name for name in table if name in COLUMNS and COLUMNS[name].unit == "people"]
-    whole = [name for name in counts if not (table[name].astype(float) % 1 > 0).any()]
+    """Give whole people as integers, as a study does. A figure that is no number is an error."""
+    units = {name: COLUMNS[name].unit for name in table if name in COLUMNS}
+    figures = table[[name for name in units if units[name] not in ("text", "flag")]].astype(float)
+    whole = [n for n in figures if units[n] == "people" and not (figures[n] % 1 > 0).any()]
     return table.drop(columns="source", errors="ignore").astype(dict.fromkeys(whole, "Int64"))

@@ -91,6 +91,7 @@ class Story:
         self.zonings = [*self.levels, *([self.areas] if self.areas else [])]
 
         self.say = self.districts.say
+        self.kind = self.say("report.kind")
         self.title: str = self.summary["title"] or self.say("common.untitled")
         self.caveats = caveats(published.doubts, self.say)
         # One row for the city and, if there is a core, one for that.

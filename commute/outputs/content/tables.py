@@ -10,7 +10,7 @@ from commute.outputs.content.sheet import UNSURE, Figures, Sheet, side_of
 from commute.outputs.content.story import CITY, Story, Zoning
 
 # The indicators of a city's yearly commuting report.
-_KEY_INDICATORS = (
+KEY_INDICATORS = (
     "commuters", "mean_commute_min", "share_within_45min", "share_over_60min", "rail_share",
     "mean_commute_km", "mean_road_km", "share_within_5km", "min_commute_km", "radius_km",
 )  # fmt: skip
@@ -45,7 +45,7 @@ class Table:
 
 def key_indicators(story: Story) -> list[Figures]:
     """Give the few indicators that head a report. Their rows are `story.scopes`."""
-    figures = [story.city[name] for name in _KEY_INDICATORS]
+    figures = [story.city[name] for name in KEY_INDICATORS]
     return [each for each in figures if each.known[CITY]]
 
 

@@ -1,0 +1,1 @@
+"""What `commute export` writes: a workbook, figures, and a document that can be edited."""
