@@ -10,14 +10,13 @@ from typing import Literal
 import polars as pl
 
 from commute.errors import InputError
-from commute.people.table import ANCHOR_COLUMNS, Status
+from commute.people.table import ANCHOR_COLUMNS, TIME_COLUMNS, Status
 from commute.reading.amounts import to_amounts
 from commute.reading.files.headers import Header, plain
 from commute.reading.finder import Finder, Given
 
 NO_COLUMN = "none"  # as `anchors.columns.count`: every row is one person
 STATUSES = [status.value for status in Status]
-TIME_COLUMNS = ("commute_min", "p_within_45min", "p_over_60min", "leaves_min")
 SIDES = {
     "home": "home h residence res origin orig o from 居住地 居住 家 住址 起点 出发地",
     "work": "work w workplace job destination dest d to 工作地 工作 就业地 就业 终点 目的地",

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from commute.errors import InputError
+from commute.people.table import TIME_COLUMNS
 from commute.reading.amounts import EITHER, to_amounts
 from commute.reading.anchors.ends import Columns
-from commute.reading.anchors.layout import TIME_COLUMNS
 from commute.reading.rows import refuse
 from commute.reading.values import to_numbers
 from commute.reading.zones.headings import Column

@@ -10,13 +10,12 @@ from commute.config.model import Anchors
 from commute.errors import Doubt, Gravity, InputError
 from commute.geo.zones import Zones
 from commute.people.observed import Observed
-from commute.people.table import ANCHOR_COLUMNS, COMMUTING, KEYS, keys_of
+from commute.people.table import ANCHOR_COLUMNS, COMMUTING, KEYS, TIME_COLUMNS, keys_of
 from commute.reading.anchors import ends as end_readers
 from commute.reading.anchors.ends import NO_PART, Ends
 from commute.reading.anchors.identity import Hashes, hash_rows
 from commute.reading.anchors.layout import (
     STATUSES,
-    TIME_COLUMNS,
     USUAL,
     Layout,
     coordinates,
