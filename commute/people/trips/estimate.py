@@ -22,21 +22,20 @@ _DAY_MIN = 1440
 def add_times(
     people: pd.DataFrame, evidence: NDArray[np.void], network: Network, rules: Rules = RULES
 ) -> tuple[pd.DataFrame, list[Doubt]]:
-    """Add `TIME_COLUMNS` to the settled people. Only someone with both anchors has a time."""
-    rows = people.index.get_indexer(evidence["user"])
-    commutes = people[list(ANCHOR_COLUMNS)].notna().all(axis=1).to_numpy()
-    # The lowest hashes are a fair sample, whatever the files and buckets.
-    order = np.argsort(evidence["user"])
-    order = order[commutes[rows[order]]]
+    """Add `TIME_COLUMNS` to the settled people. Only someone with both anchors has a time.
+
+    `people` and `evidence` are in rising order of user. Users are hashes, so the first commuters
+    are a fair sample, whatever the files and buckets.
+    """
+    rows = people.index.to_numpy().searchsorted(evidence["user"])
+    commuters = np.flatnonzero(people[list(ANCHOR_COLUMNS)].notna().all(axis=1).to_numpy()[rows])
     times = np.full((len(TIME_COLUMNS), len(people)), np.nan, np.float32)
     doubts = []
-    if len(order):
-        sample = evidence[order[:_PRIOR_PEOPLE]]
+    if len(sample := evidence[commuters[:_PRIOR_PEOPLE]]):
         prior = fit_prior(sample)
         doubts = judge(sample, prior, network)
         if all(doubt.gravity < Gravity.GRAVE for doubt in doubts):
-            for first in range(0, len(order), _GROUP):
-                group = order[first : first + _GROUP]
+            for group in np.array_split(commuters, len(commuters) // _GROUP + 1):
                 times[:, rows[group]] = _times(evidence[group], prior, rules)
     return people.assign(**dict(zip(TIME_COLUMNS, times, strict=True))), doubts
 

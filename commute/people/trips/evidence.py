@@ -21,7 +21,7 @@ EVIDENCE = np.dtype(
         ("blur", "f4"),  # the relative error that repeats every day, since the towers do
         ("passes_min", "f4"),  # after midnight, when the person usually has made `progress`
         ("progress", "f4"),  # from 0 at home to 1 at work
-        ("unsteady_min", "f4"),  # the usual change of a time between stays from day to day
+        ("unsteady_min", "f4"),  # the change of the time between stays from one day to the next
         ("misfit", "u1", len(DURATIONS_MIN)),  # the log-likelihood, in steps below its best
     ]
 )

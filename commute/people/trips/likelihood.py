@@ -39,7 +39,7 @@ def weigh_durations(
     moving = moving_min(durations, np.c_[found.ways["metres"]], rules)
     grid = moving, moving ** f4(-1 / 3), durations ** f4(-1 / 3)
     _weigh(*found, habits, grid, min_per_km / 1000, rules, np.empty_like(durations), chance)
-    return np.log(chance / chance.max(axis=1, keepdims=True)).astype(f4)
+    return np.asarray(np.log(chance / chance.max(axis=1, keepdims=True)), f4)
 
 
 @compiled
@@ -79,10 +79,8 @@ def _fit_timed(trip: Any, roots: Array, rules: Rules, fit: Array) -> None:
 
     Cube roots make a gamma law normal. Its best fit is the mean, even if the spread is misjudged.
     """
-    root, sharpness = (
-        f4((trip["work_min"] - trip["home_min"]) ** (1 / 3)),
-        f4(3 / rules.daily_share),
-    )
+    today_min = max(trip["work_min"] - trip["home_min"], 1.0)
+    root, sharpness = f4(today_min ** (1 / 3)), f4(3 / rules.daily_share)
     for k in range(len(fit)):
         fit[k] = _bell((root * roots[k] - _ONE) * sharpness)
 

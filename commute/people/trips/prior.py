@@ -89,4 +89,4 @@ def error_min(evidence: NDArray[np.void], prior: Prior, belief: Belief) -> float
 
 
 def _distance(km: Floats) -> Floats:
-    return np.log((km.astype(float) + 1) / 8)
+    return np.asarray(np.log((km.astype(float) + 1) / 8))
