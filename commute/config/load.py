@@ -61,7 +61,7 @@ def _read(path: Path) -> str:
     encoding = encoding_of(data)
     if encoding is None:
         raise InputError(f"{path}: this is not a text file. Save the config as UTF-8.")
-    return data.decode(encoding).removeprefix("\ufeff")
+    return data.decode(encoding, "replace").removeprefix("\ufeff")
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:

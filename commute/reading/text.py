@@ -17,7 +17,8 @@ def encoding_of(data: bytes) -> str | None:
     import chardet
 
     # chardet expects prose, so a table goes without its padding, digits and repeated words.
-    short = _LONG_ASCII.sub(rb"\1" + _GAP, data.replace(b"\0\0", b"").replace(b"\x01", b"\t"))
+    padding = b"\0\0" if data.count(0) > len(data) / 10 else b"\0"  # UTF-16 has many single ones
+    short = _LONG_ASCII.sub(rb"\1" + _GAP, data.replace(padding, b"").replace(b"\x01", b"\t"))
     words = _GAP.join(dict.fromkeys(short.split(_GAP)))
     found = chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(words) + 1)
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]

@@ -165,7 +165,8 @@ def test_a_mistake_in_the_arguments_writes_nothing(init, arguments, cause):
 
 def test_stays_with_a_duration_and_a_column_that_is_not_used(init, town):
     frame = town.records.sort_values(["user_id", "timestamp"])
-    moved = (frame[["user_id", "lon"]] != frame[["user_id", "lon"]].shift()).any(axis=1)
+    places = frame[["user_id", "lon", "lat"]]
+    moved = (places != places.shift()).any(axis=1)
     stays = frame[moved].assign(ptype="x")
     until = stays.groupby("user_id")["timestamp"].shift(-1).fillna(frame["timestamp"].max())
     said = init(stays.assign(dwell=(until - stays["timestamp"]).dt.total_seconds() // 60))

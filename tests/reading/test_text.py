@@ -43,3 +43,8 @@ def test_valid_utf8_is_always_read_as_utf8():
 
 def test_a_start_in_ascii_may_go_on_in_utf8():
     assert encoding_of(ROW.encode()) == "utf-8"
+
+
+@pytest.mark.parametrize("text", ["title: 北京\0\n" + ROW, f"a\0,{ROW}\n" * 50])
+def test_a_stray_zero_byte_does_not_make_utf16(text):
+    assert encoding_of(text.encode()) == "utf-8"
