@@ -137,8 +137,10 @@ def test_a_delivery_gives_the_clean_tables(town, deliver):
     study = commute.analyse(town.config(records={"path": "delivery", **settings}))
     assert study.districts["home_users"].sum() == 12
     close = {"atol": 0.05} if deliver is gps_fixes_latitude_first else {"check_exact": True}
-    pd.testing.assert_frame_equal(study.districts, clean.districts, **close)
-    pd.testing.assert_frame_equal(study.od, clean.od, **close)
+    for found, expected in ((study.districts, clean.districts), (study.od, clean.od)):
+        # Stays show commute times, which hourly records with no trip in them do not.
+        known = expected.dropna(axis=1, how="all").columns if deliver is stays else expected.columns
+        pd.testing.assert_frame_equal(found[known], expected[known], **close)
 
 
 def test_a_swapped_cell_table_is_the_file_that_is_blamed(town):
