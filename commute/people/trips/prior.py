@@ -1,7 +1,7 @@
 """How time goes with distance in this city, learnt from all its commuters at once.
 
-The logarithm of a usual time is normal. Its mean, and the logarithm of its standard deviation, are
-straight lines in the logarithm of the distance plus 1 km.
+The logarithm of a usual time is normal. Its mean, and the logarithm of its spread beyond the least,
+are straight lines in the logarithm of the distance plus 1 km.
 """
 
 from typing import NamedTuple
@@ -13,10 +13,12 @@ from commute.people.trips.evidence import MISFIT_STEP
 from commute.people.trips.likelihood import DURATIONS_MIN
 from commute.support.arrays import Floats
 
-# The search starts here. The pull back is that of less than one commuter, and keeps it finite.
-_START = np.array([np.log(35), 0.5, np.log(0.4), 0])
+# The search starts here, wide enough to hear any time. The pull back is about that of one
+# commuter, and keeps the search finite.
+_START = np.array([np.log(35), 0.5, np.log(0.7), 0])
 _PULL = np.diag([1.0, 4, 4, 25])
 _MOST_STEPS, _LONGEST_STEP, _CLOSE = 40, 0.3, 2e-3
+_LEAST_SPREAD = 0.15  # people who go equally far never take quite the same time
 _LOG_MIN = np.log(DURATIONS_MIN).astype(np.float32)
 _LOG_WIDTH = np.log(np.gradient(_LOG_MIN))
 
@@ -26,10 +28,6 @@ class Prior(NamedTuple):
 
     lines: Floats
     covariance: Floats
-
-    def median_min(self, km: float) -> float:
-        """Give the time of the typical commuter who lives so far from work."""
-        return float(np.exp(self.lines[0] + self.lines[1] * _distance(np.array(km))))
 
 
 class Belief(NamedTuple):
@@ -48,11 +46,16 @@ class Belief(NamedTuple):
 
 def fit_prior(evidence: NDArray[np.void]) -> Prior:
     """Find the likeliest prior by scoring (Berndt, Hall, Hall and Hausman, 1974)."""
-    lines = _START
+    lines, terms = _START, np.vander(_distance(evidence["km"]), 2, increasing=True)
     for _ in range(_MOST_STEPS):
-        score = believe(evidence, lines).score
-        covariance = np.linalg.inv(np.einsum("ni,nj->ij", score, score) + _PULL)
-        step = covariance @ (score.sum(axis=0) - _PULL @ (lines - _START))
+        belief = believe(evidence, lines)
+        information = np.einsum("ni,nj->ij", belief.score, belief.score) + _PULL
+        # Where people are more alike than the prior allows, their scores understate the curvature.
+        curvature = np.maximum(1 - belief.borrowed, 0) * belief.borrowed / belief.variance
+        missing = max(1 - information[0, 0] / max(curvature.sum(), 1), 0)
+        information[:2, :2] += missing * np.einsum("n,ni,nj->ij", curvature, terms, terms)
+        covariance = np.linalg.inv(information)
+        step = covariance @ (belief.score.sum(axis=0) - _PULL @ (lines - _START))
         if (longest := np.abs(step).max()) < _CLOSE:
             break
         lines = lines + step * min(1, _LONGEST_STEP / longest)
@@ -62,7 +65,8 @@ def fit_prior(evidence: NDArray[np.void]) -> Prior:
 def believe(evidence: NDArray[np.void], lines: Floats) -> Belief:
     """Combine each commuter's evidence with the prior."""
     x = _distance(evidence["km"])
-    mean, own2 = lines[0] + lines[1] * x, np.exp(2 * (lines[2] + lines[3] * x))
+    mean, fitted2 = lines[0] + lines[1] * x, np.exp(2 * (lines[2] + lines[3] * x))
+    own2 = fitted2 + _LEAST_SPREAD**2
     # The trips show the true time multiplied by the blur, whose mean is 1.
     blur2 = np.log1p(evidence["blur"] ** 2)
     sd = np.sqrt(own2 + blur2)
@@ -75,7 +79,7 @@ def believe(evidence: NDArray[np.void], lines: Floats) -> Belief:
     z2 = np.where(shown, (weight * z).sum(axis=1) / total, 1)
     share = own2 / sd**2
     borrowed = 1 - share + share * np.maximum(z2 - z1**2, 0)
-    by_mean, by_spread = z1 / sd, (z2 - 1) * share
+    by_mean, by_spread = z1 / sd, (z2 - 1) * fitted2 / sd**2
     score = np.column_stack([by_mean, by_mean * x, by_spread, by_spread * x])
     return Belief(mean + own2 * by_mean, own2 * borrowed, borrowed, score)
 

@@ -33,6 +33,16 @@ def test_stays_are_taken_from_door_to_door(commuters):
     np.testing.assert_allclose(people["leaves_min"], town.true_leaves, atol=3)
 
 
+@pytest.mark.parametrize("n", [3, 300])
+@pytest.mark.parametrize("minutes", [20, 50, 100])
+def test_everybody_may_take_the_same_time(commuters, n, minutes):
+    town = commuters(n=n)
+    town.minutes[:] = minutes
+    people, doubts = town.measure(town.stays())
+    assert not doubts or (n, minutes, doubts) == (3, 100, ["times_unseen"])
+    np.testing.assert_allclose(people["commute_min"].dropna(), minutes, rtol=0.04)
+
+
 def test_a_trip_may_cross_midnight(commuters):
     town = commuters(leaves_h=23.7)
     people, _ = town.measure(town.records(town.restarted))
