@@ -114,7 +114,7 @@ class Evidence:
         )
 
     def spends_nights_here(self) -> Bools:
-        """Flag those who are here in the evenings and on rest days, and not gone on night shifts."""
+        """Flag those who are here in the evenings and on rest days, and work no nights outside."""
         levels = [self._levels.level(part) for part in FREE]
         at_home = np.fmin(*levels) >= self._rules.absent_level * np.fmax(self._work, self._home)
         return np.asarray(at_home & ~(self._no_job & self._out_by_night()))

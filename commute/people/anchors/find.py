@@ -103,7 +103,7 @@ def _describe(
         by_day.days[person, day_place], 1
     )
     stay_h += 1  # before the first sample and after the last
-    returns = dates.span >= residence.resident_days(calendar.n_dates, calendar.n_dates, rules)
+    returns = dates.span >= min(rules.resident_days, calendar.n_dates / 2)
     # A single week gives a part-timer no later one in which to return.
     comes_back = returns | ((dates.span > 1) & (calendar.n_dates <= rules.resident_days))
     return {

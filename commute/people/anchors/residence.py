@@ -16,7 +16,7 @@ WEEK_DAYS = 7
 class Dates(NamedTuple):
     """For each person: the dates seen, and the data's dates from their first to their last.
 
-    `open_ended` flags a span that begins or ends with the data, and so may well be longer.
+    `open_ended` flags a span that begins or ends within a day of the data, and so may well be longer.
     """
 
     seen: Ints
@@ -34,15 +34,15 @@ def count_dates(samples: Samples, calendar: Calendar) -> Dates:
     rank = calendar.held.cumsum()
     seen = np.diff(np.searchsorted(np.flatnonzero(is_new), samples.starts))
     begins, ends = (rank[date[row] - calendar.first_day] for row in (first, last))
-    return Dates(seen, ends - begins + 1, (begins <= 1) | (ends == rank[-1]))
+    return Dates(seen, ends - begins + 1, np.minimum(begins - 1, rank[-1] - ends) <= 1)
 
 
 def only_visits(dates: Dates, n_dates: int, rules: Rules) -> Bools:
     """Flag those whose span is too short for a resident's.
 
-    A resident may be away for the first or the last week of the data, and then has one week left.
+    A resident may be away for the first or the last week of the data, and silent for a day more.
     """
-    week_off = dates.open_ended & (dates.span >= max(WEEK_DAYS, n_dates - WEEK_DAYS))
+    week_off = dates.open_ended & (dates.span >= max(WEEK_DAYS, n_dates - WEEK_DAYS) - 1)
     return np.asarray((dates.span < resident_span(n_dates, rules)) & ~week_off)
 
 
@@ -55,9 +55,9 @@ def resident_days(span: Ints | int, n_dates: int, rules: Rules) -> Floats:
     """Give the number of dates on which a resident is seen, at the least.
 
     >>> [float(resident_days(n_dates, n_dates, Rules())) for n_dates in (3, 28, 360)]
-    [1.5, 7.0, 18.0]
+    [1.0, 7.0, 18.0]
     """
-    usual = np.minimum(rules.resident_days, span / 2)
+    usual = np.minimum(rules.resident_days, span / 3)
     return np.asarray(np.maximum(usual, rules.resident_long_share * n_dates))
 
 

@@ -203,7 +203,7 @@ def test_an_unclear_meter_is_set_aside_only_among_many_clear_ones(diary):
 
 
 @pytest.mark.parametrize(
-    ("first", "days", "counted"), [(0, 7, True), (7, 7, True), (3, 7, False), (0, 6, False)]
+    ("first", "days", "counted"), [(0, 7, True), (7, 7, True), (3, 7, False), (0, 5, False)]
 )
 def test_a_week_at_either_end_of_a_fortnight_is_a_residents(diary, first, days, counted):
     life = diary.rows(*["." * 24] * first, *(([OFFICE] * 5 + [HOME] * 2) * 2)[first:][:days])
