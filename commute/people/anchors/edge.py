@@ -46,7 +46,6 @@ def near_an_edge(people: pd.DataFrame, crosses: Bools, present: Bools, rules: Ru
 
     A district that is missing from the records makes an edge for the districts around it alone.
     Neighbours have their main place in the same square of a grid, or in one of the eight around it.
-    Their share is set against a low share elsewhere, which quiet phones may explain.
     """
     if crosses.sum() >= rules.edge_share * present.sum():
         return np.ones(len(people), np.bool_)
@@ -59,10 +58,7 @@ def near_an_edge(people: pd.DataFrame, crosses: Bools, present: Bools, rules: Ru
     steps = (east * _ROWS + north for east in (-1, 0, 1) for north in (-1, 0, 1))
     index = pd.Index(squares)
     crossing, everybody = np.sum([counts[:, index.get_indexer(index + s)] for s in steps], axis=0)
-    share = (crossing / (everybody + rules.edge_people))[square]
-    return np.asarray(
-        share >= np.quantile(share[present], rules.low_quantile) + rules.edge_share / 2
-    )
+    return np.asarray((crossing >= rules.edge_share * (everybody + rules.edge_people))[square])
 
 
 class Evidence:
@@ -149,7 +145,7 @@ class Evidence:
         """Give the level below which a home is not one, as the phones of this data set go."""
         real = self._home >= self._rules.away_level * self._work
         known = self._home[real & (usual is not None and usual)]
-        faint = np.quantile(known, self._rules.low_quantile) if len(known) else 1
+        faint = np.quantile(known, self._rules.faint_quantile) if len(known) else 1
         return float(self._rules.faint_share * faint)
 
     def _misses(self, level: Floats, *parts: Part) -> Bools:

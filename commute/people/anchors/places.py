@@ -108,6 +108,8 @@ def _pool(
                 square_m2 = (x[site] - table[q, _X]) ** 2 + (y[site] - table[q, _Y]) ** 2
                 found, table[q, _LINKS] = table[q, _LINKS], 0
                 bounces = found - 1 > far_share * n_links[site]  # one link may be luck
+                if square_m2 <= (2 * same_m) ** 2:  # a place so close goes before any other
+                    found += n_links[site] + 1
                 if found <= most or square_m2 > (far_m if bounces else near_m) ** 2:
                     continue
                 if square_m2 <= same_m**2 or not _splits(site_h, site, place_h, q, pairs, split):

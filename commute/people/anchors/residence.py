@@ -16,7 +16,7 @@ WEEK_DAYS = 7
 class Dates(NamedTuple):
     """For each person: the dates seen, and the data's dates from their first to their last.
 
-    `open_ended` flags a span that begins or ends within a day of the data, and so may well be longer.
+    `open_ended` flags a span that comes within a day of an end of the data, and so may be longer.
     """
 
     seen: Ints

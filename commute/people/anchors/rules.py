@@ -60,11 +60,11 @@ class Rules:
     missing_h: float = 20  # of expected records; a phone may be silent for less by chance
     job_stay_h: float = 3  # on an attended day; errands and journeys take less
     own_home_share: float = 0.25  # of the hours in the work window; a real home is seen for longer
-    edge_share: float = 0.1  # of people clearly cross the edge: then the unclear ones do too
+    edge_share: float = 0.05  # of people clearly cross the edge: then the unclear ones do too
     edge_square_m: float = 5000  # the people in 3 x 3 such squares are neighbours
     edge_people: float = 30  # who do not cross are added to them, so that a few prove nothing
-    low_quantile: float = 0.2  # of people: low, but no outlier
-    faint_share: float = 0.65  # of a low level at home; a home seen less lies beyond the edge
+    faint_quantile: float = 0.2  # of commuters, by their level at home: a faint but real resident
+    faint_share: float = 0.65  # of that resident's level; a home seen less lies beyond the edge
     unclear_share: float = 0.05  # of people; so many in doubt can move a ratio visibly
 
 

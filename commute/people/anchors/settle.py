@@ -32,10 +32,10 @@ def settle(
     still = people["still"].to_numpy() & has(settled, Status.NO_WORKPLACE)
     doubts = _period_doubts(calendar, rules)
     doubts += _resident_doubts(settled, still, calendar.n_dates, rules)
-    if _share(crossing.commutes & at_edge, counted) >= rules.unclear_share:
-        doubts.append(Doubt("has_edge", values={"share": _share(crossing.commutes, counted)}))
+    if (crossers := _share(crossing.commutes, counted)) >= rules.edge_share:
+        doubts.append(Doubt("has_edge", values={"share": round(crossers, 2)}))
     if (unclear := _share(probable.commutes & ~crossing.commutes, counted)) >= rules.unclear_share:
-        doubts.append(Doubt("unclear_edge", values={"share": unclear}))
+        doubts.append(Doubt("unclear_edge", values={"share": round(unclear, 2)}))
     return settled, doubts
 
 
@@ -113,6 +113,6 @@ def _resident_doubts(people: pd.DataFrame, still: Bools, n_dates: int, rules: Ru
     share = _share(still, has(people, *COUNTED))
     if n_dates < rules.device_days and share >= rules.unclear_share:
         doubts.append(
-            Doubt("never_move", values={"share": share, "device_days": rules.device_days})
+            Doubt("never_move", values={"share": round(share, 2), "device_days": rules.device_days})
         )
     return doubts
