@@ -2,8 +2,10 @@
 
     python -m benchmarks.accuracy.anchor_sensitivity DATA
 
-The exit status is 1 if any move leaves as many people wrong on `simulated_month` as the best peer
-does. The thresholds are no setting of a study, so this calls the anchor stage itself. `cut %` is
+The exit status is 1 if any move leaves as many people wrong as the best peer does, on
+`simulated_month` or on the camping phones of `santiago_diaries`.
+
+The thresholds are no setting of a study, so this calls the anchor stage itself. `cut %` is
 the people who count on a wrong side when the records are cut at the edge of four districts.
 """
 
@@ -32,7 +34,8 @@ from commute.people.windows import DAY_S, SLEEP, WORK
 from commute.reading.records.rows import MICRODEGREES, Tracks
 from commute.simulate.city import districts
 
-BEST_PEER_WRONG = 16.1  # per cent, NOMAD 0.2.0
+BEST_PEER = {"month %": 16.1, "camping %": 17.2}  # people wrong: NOMAD 0.2.0, fastmob 0.3.2
+DIARIES = 1000  # of the 4,000, to be quick
 FACTORS = (0.7, 1.3)
 
 
@@ -50,7 +53,7 @@ class Loaded(NamedTuple):
 
 def load(records: pl.DataFrame, timezone: str = "Asia/Shanghai") -> Loaded:
     if "trigger" in records.columns:
-        records = records.filter(trigger="passive")
+        records = records.filter(pl.col("trigger").is_in(["passive", "periodic"]))
     records = records.sort("user_id", "timestamp", "lon", "lat")
     records = records.unique(["user_id", "timestamp"], keep="first", maintain_order=True)
     ids, counts = records.group_by("user_id", maintain_order=True).len()
@@ -85,23 +88,25 @@ def main() -> int:
     lives = load(pl.read_parquet(data / "labelled_people/records.parquet"), "UTC")
     truth = pd.read_csv(data / "simulated_month/truth.csv", index_col="user_id")
     labels = pd.read_csv(data / "labelled_people/labels.csv")
+    diaries = pd.read_csv(data / "santiago_diaries/truth.csv", index_col="user_id")[:DIARIES]
+    camps = pl.read_parquet(data / "santiago_diaries/gsm_camping.parquet")
+    camping = load(camps.filter(pl.col("user_id").is_in(list(diaries.index))), "America/Santiago")
 
     def score(rules: Rules) -> tuple[float, ...]:
         wrong = against_truth(month.locate(rules), truth)[0]
         wrong_side = on_wrong_side(clipped.locate(rules), truth, area)
-        return wrong, wrong_side, *against_labels(lives.locate(rules), labels)
+        camping_wrong = against_truth(camping.locate(rules), diaries)[0]
+        return wrong, camping_wrong, wrong_side, *against_labels(lives.locate(rules), labels)
 
     rows = {"the defaults": score(RULES)} | {
         f"{name} x {factor}": score(dataclasses.replace(RULES, **{name: default * factor}))
         for name, default in dataclasses.asdict(RULES).items()
         for factor in FACTORS
     }
-    columns = ["wrong %", "cut %", "homes", "workplaces", "no label"]
+    columns = [*BEST_PEER, "cut %", "homes", "workplaces", "no label"]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
     print(pd.concat([table, table.agg(["min", "max"])]).round(1).to_string())
-    worst = table["wrong %"].max()
-    print(f"At worst {worst:.1f}% of people are wrong. The best peer has {BEST_PEER_WRONG}%.")
-    return 0 if worst < BEST_PEER_WRONG else 1
+    return 0 if all(table[name].max() < peer for name, peer in BEST_PEER.items()) else 1
 
 
 if __name__ == "__main__":

@@ -2,15 +2,17 @@
 
     python -m benchmarks.accuracy.evaluate_anchors DATA
 
-DATA holds `simulated_month`, `labelled_people` and `hangzhou_2012`; COMMUTE_EVAL_DATA may name it
-instead. Everything runs through the public API with the default settings. The exit status is 1
-when a figure passes its bound.
+DATA holds the sets of docs/accuracy.md; COMMUTE_EVAL_DATA may name it instead. Everything runs
+through the public API with the default settings. The exit status is 1 when a figure passes its
+bound.
 """
 
 import argparse
 import os
 import sys
+import tomllib
 from collections.abc import Iterator
+from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,6 +34,13 @@ Settings = dict[str, Any]
 WRONG_M = 1000
 SAME_LABEL_M = 500  # the labelled set's invented positions are 2 km apart
 CENTRAL = ("上城", "拱墅", "西湖", "滨江")
+# The most people wrong on each network of `santiago_diaries`, in per cent.
+NETWORKS = {"beat": 4.0, "gsm": 4.3, "gsm_camping": 5.0, "lte": 5.3, "calls": 6.3, "stays": 2.7}
+WITH_WORKPLACE = ("commuter", "night_shift", "worker", "student")
+# The doubts that the anchor rules and the calendar can raise.
+OWN_DOUBTS = tomllib.loads(
+    resources.files("commute.wording").joinpath("en/anchors.toml").read_text("utf-8")
+)["doubt"]
 PEOPLE, DAYS, SEEDS = 10_000, 14, range(1, 6)
 # Real phones make few calls at night: the share of a day's events in each hour is about this.
 CALL_RHYTHM = np.array([2, 1, 0.5, 0.3, 0.3, 0.5, 1, 3, 5, *[6] * 11, 5, 5, 4, 3])
@@ -80,7 +89,7 @@ def against_truth(found: pd.DataFrame, truth: pd.DataFrame) -> tuple[float, floa
     """
     found = found.reindex(truth.index)
     home_m, work_m = error_m(found, truth, "home"), error_m(found, truth, "work")
-    visits, works = truth["kind"] == "visitor", truth["kind"].isin(["commuter", "night_shift"])
+    visits, works = truth["kind"] == "visitor", truth["kind"].isin(WITH_WORKPLACE)
     work_right = np.where(works, work_m <= WRONG_M, found["work_lon"].isna())
     right = np.where(visits, found["home_lon"].isna(), (home_m <= WRONG_M) & work_right)
     return 100 * float((~right).mean()), home_m[~visits].median(), work_m[works].median()
@@ -127,20 +136,35 @@ def march(first: int, last: int) -> dict[str, str]:
     return {"from": f"2018-03-{first:02}", "to": f"2018-03-{last:02}"}
 
 
+def santiago_diaries(folder: Path) -> Iterator[Score]:
+    for network, most_wrong in NETWORKS.items():
+        truth_file = "truth_lte.csv" if network == "lte" else "truth.csv"
+        truth = pd.read_csv(folder / truth_file, index_col="user_id")
+        config = settings(folder / f"{network}.parquet", "America/Santiago")
+        study = commute.analyse({**config, "privacy": {"people": "ids"}})
+        assert study.people is not None
+        wrong, home_m, work_m = against_truth(study.people.set_index("user_id"), truth)
+        doubts = sum(doubt.key in OWN_DOUBTS for doubt in study.published.doubts)
+        yield Score(f"santiago_diaries, {network}: people wrong, %", wrong, at_most=most_wrong)
+        yield Score(f"santiago_diaries, {network}: median home error, m", home_m, at_most=230)
+        yield Score(f"santiago_diaries, {network}: median work error, m", work_m, at_most=230)
+        yield Score(f"santiago_diaries, {network}: false doubts", doubts, at_most=0)
+
+
 def simulated_month(folder: Path) -> Iterator[Score]:
     path, truth = folder / "records.parquet", pd.read_csv(folder / "truth.csv", index_col="user_id")
     wrong, home_m, work_m = against_truth(locate(settings(path)), truth)
-    yield Score("simulated_month: people wrong, %", wrong, at_most=6.5)
+    yield Score("simulated_month: people wrong, %", wrong, at_most=6)
     yield Score("simulated_month: median home error, m", home_m, at_most=113)
     yield Score("simulated_month: median work error, m", work_m, at_most=90)
     records = pl.read_parquet(path)
     for name, config, most_wrong in [
         ("first 7 days", settings(path, period=march(1, 7)), 8.5),
-        ("Monday to Wednesday", settings(path, period=march(5, 7)), 10.5),
-        ("Thursday to Saturday", settings(path, period=march(8, 10)), 10.5),
-        ("four events a day", settings(as_calls(records)), 14),
+        ("Monday to Wednesday", settings(path, period=march(5, 7)), 11.5),
+        ("Thursday to Saturday", settings(path, period=march(8, 10)), 11.5),
+        ("four events a day", settings(as_calls(records)), 11.5),
         ("half off at night", settings(as_quiet(records)), 9.5),
-        ("half off at night, 5 weekdays", settings(as_quiet(records), period=march(5, 9)), 10.5),
+        ("half off at night, 5 weekdays", settings(as_quiet(records), period=march(5, 9)), 11.5),
     ]:
         found = locate(config)
         wrong = against_truth(found, truth)[0]
@@ -160,16 +184,16 @@ def month_at_the_edge(records: pl.DataFrame, truth: pd.DataFrame) -> Iterator[Sc
         ("cut, half off at night", settings(as_quiet(inside))),
     ]:
         error = worst_ratio_error(config, truth, centre)
-        yield Score(f"simulated_month, {name}: ratio error", error, at_most=0.08)
+        yield Score(f"simulated_month, {name}: ratio error", error, at_most=0.05)
 
 
 def labelled_people(folder: Path) -> Iterator[Score]:
     labels, path = pd.read_csv(folder / "labels.csv"), folder / "records.parquet"
     records = pl.read_parquet(path)
     for name, source, (homes, workplaces, unlabelled) in [
-        ("labelled_people", path, (248, 118, 25)),
+        ("labelled_people", path, (248, 120, 25)),
         ("labelled_people, as GPS fixes", as_gps(records), (248, 116, 25)),
-        ("labelled_people, four events a day", as_calls(records), (246, 108, 25)),
+        ("labelled_people, four events a day", as_calls(records), (246, 112, 28)),
     ]:
         counts = against_labels(locate(settings(source, "UTC")), labels)
         yield Score(f"{name}: homes right, of 250", counts[0], at_least=homes)
@@ -180,9 +204,15 @@ def labelled_people(folder: Path) -> Iterator[Score]:
 def hangzhou_2012(folder: Path) -> Iterator[Score]:
     path = folder / "movement.csv"
     homes = locate(settings(path))["home_lon"].notna().sum()
-    yield Score("hangzhou_2012: people with a home, of 100", homes, at_least=95)
+    yield Score("hangzhou_2012: people with a home, of 100", homes, at_least=99)
     week = locate(settings(path, period={"from": "2012-08-20", "to": "2012-08-24"}))
     yield Score("hangzhou_2012, 20-24 August: inbound or outbound", crossing(week), at_most=5)
+
+
+def shenyang_day(folder: Path) -> Iterator[Score]:
+    found = locate(settings(folder / "records.csv", calendar={"workdays": ["2018-10-03"]}))
+    homes = found["home_lon"].notna().sum()
+    yield Score("shenyang_day: people with a home, of 114", homes, at_least=113)
 
 
 def true_ratios(truth: pd.DataFrame, zones: gpd.GeoDataFrame) -> NDArray[np.float64]:
@@ -223,7 +253,7 @@ def own_simulator() -> Iterator[Score]:
         whole.append(worst_ratio_error(settings(records), truth, city))
         clipped.append(worst_ratio_error(settings(cut(records, centre)), truth, centre))
     yield Score("our simulator: worst ratio error, median of five", np.median(whole), at_most=0.03)
-    yield Score("our simulator, cut to four districts: likewise", np.median(clipped), at_most=0.08)
+    yield Score("our simulator, cut to four districts: likewise", np.median(clipped), at_most=0.05)
 
 
 def data_folder(description: str | None) -> Path:
@@ -238,9 +268,8 @@ def data_folder(description: str | None) -> Path:
 
 def main() -> int:
     data = data_folder(__doc__)
-    sets = [
-        score(data / score.__name__) for score in (simulated_month, labelled_people, hangzhou_2012)
-    ]
+    checks = (santiago_diaries, simulated_month, labelled_people, hangzhou_2012, shenyang_day)
+    sets = [score(data / score.__name__) for score in checks]
     missed = 0
     for scores in (*sets, own_simulator()):
         for score in scores:

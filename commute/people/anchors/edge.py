@@ -47,7 +47,7 @@ def near_an_edge(people: pd.DataFrame, crosses: Bools, present: Bools, rules: Ru
     A district that is missing from the records makes an edge for the districts around it alone.
     Neighbours have their main place in the same square of a grid, or in one of the eight around it.
     """
-    if crosses.sum() >= rules.edge_share * present.sum():
+    if crosses.sum() >= rules.notable_share * present.sum():
         return np.ones(len(people), np.bool_)
     lon, lat = (people[f"home_{axis}"].to_numpy() for axis in ("lon", "lat"))
     size = rules.edge_square_m / METRES_PER_MICRODEGREE / MICRODEGREES
@@ -58,7 +58,7 @@ def near_an_edge(people: pd.DataFrame, crosses: Bools, present: Bools, rules: Ru
     steps = (east * _ROWS + north for east in (-1, 0, 1) for north in (-1, 0, 1))
     index = pd.Index(squares)
     crossing, everybody = np.sum([counts[:, index.get_indexer(index + s)] for s in steps], axis=0)
-    return np.asarray((crossing >= rules.edge_share * (everybody + rules.edge_people))[square])
+    return np.asarray((crossing >= rules.notable_share * (everybody + rules.edge_people))[square])
 
 
 class Evidence:

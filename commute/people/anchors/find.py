@@ -99,9 +99,8 @@ def _describe(
         (Status.NO_WORKPLACE, True),
     )
     person = np.arange(len(home))
-    stay_h = hours_stayed(visits, samples, day_place) / np.maximum(
-        by_day.days[person, day_place], 1
-    )
+    stay_h = hours_stayed(visits, samples, day_place)
+    stay_h /= np.maximum(by_day.days[person, day_place], 1)
     stay_h += 1  # before the first sample and after the last
     returns = dates.span >= min(rules.resident_days, calendar.n_dates / 2)
     # A single week gives a part-timer no later one in which to return.

@@ -45,7 +45,7 @@ def position(
         in_core |= nights[members] - 1 > rules.night_site_share * nights[busiest]
 
     core, person = members[in_core], person[in_core]
-    weight = sites.weight_s[core]
+    weight = sites.weight_s[core] ** float(rules.weight_power)
     total = np.bincount(person, weight, len(chosen))
     lon, lat = (
         np.rint(

@@ -27,6 +27,7 @@ class Rules:
     major_site_share: float = 0.25  # of the busiest site's time; a daily errand takes less
     core_spread: float = 2  # times the gap to the farthest major site: the local tower spacing
     night_site_share: float = 0.1  # of the busiest site's nights; stays with friends are fewer
+    weight_power: float = 0.8  # of a site's time; the strongest tower is often not the nearest
 
     # Who is counted.
     min_seen_h: float = 2  # less cannot show both a night and a day
@@ -53,19 +54,18 @@ class Rules:
     work_contrast: float = 4  # times its share of the hours off work; a second home has about 1
     routine_h: float = 1.5  # there at the same time on two working days; a haunt's hours vary
 
-    # The edge of the data.
+    # The edge of the data. Where so many people clearly cross it, the unclear ones do too.
+    notable_share: float = 0.05  # of people: enough to move a ratio visibly, and so worth a doubt
     absent_level: float = 1 / 3  # of a person's own level in other hours: clearly elsewhere
     away_level: float = 0.65  # likewise, but only probably: part-timers, and towers across the edge
     steady_level: float = 0.75  # on rest nights; a phone switched off at night falls short of it
     missing_h: float = 20  # of expected records; a phone may be silent for less by chance
     job_stay_h: float = 3  # on an attended day; errands and journeys take less
     own_home_share: float = 0.25  # of the hours in the work window; a real home is seen for longer
-    edge_share: float = 0.05  # of people clearly cross the edge: then the unclear ones do too
     edge_square_m: float = 5000  # the people in 3 x 3 such squares are neighbours
-    edge_people: float = 30  # who do not cross are added to them, so that a few prove nothing
+    edge_people: float = 30  # are added to the neighbours, so that a few crossers prove nothing
     faint_quantile: float = 0.2  # of commuters, by their level at home: a faint but real resident
     faint_share: float = 0.65  # of that resident's level; a home seen less lies beyond the edge
-    unclear_share: float = 0.05  # of people; so many in doubt can move a ratio visibly
 
 
 RULES = Rules()

@@ -32,9 +32,9 @@ def settle(
     still = people["still"].to_numpy() & has(settled, Status.NO_WORKPLACE)
     doubts = _period_doubts(calendar, rules)
     doubts += _resident_doubts(settled, still, calendar.n_dates, rules)
-    if (crossers := _share(crossing.commutes, counted)) >= rules.edge_share:
+    if (crossers := _share(crossing.commutes, counted)) >= rules.notable_share:
         doubts.append(Doubt("has_edge", values={"share": round(crossers, 2)}))
-    if (unclear := _share(probable.commutes & ~crossing.commutes, counted)) >= rules.unclear_share:
+    if (unclear := _share(probable.commutes & ~crossing.commutes, counted)) >= rules.notable_share:
         doubts.append(Doubt("unclear_edge", values={"share": round(unclear, 2)}))
     return settled, doubts
 
@@ -106,12 +106,12 @@ def _resident_doubts(people: pd.DataFrame, still: Bools, n_dates: int, rules: Ru
     visitors = _share(has(people, Status.VISITOR), has(people, *Status))
     if (
         rules.resident_days <= n_dates < rules.resident_span_days
-        and visitors >= rules.unclear_share
+        and visitors >= rules.notable_share
     ):
         span = resident_span(n_dates, rules)
         doubts.append(Doubt("under_two_weeks", Gravity.NOTE, {"span": span}))
     share = _share(still, has(people, *COUNTED))
-    if n_dates < rules.device_days and share >= rules.unclear_share:
+    if n_dates < rules.device_days and share >= rules.notable_share:
         doubts.append(
             Doubt("never_move", values={"share": round(share, 2), "device_days": rules.device_days})
         )

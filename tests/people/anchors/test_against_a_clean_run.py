@@ -92,7 +92,11 @@ def test_residents_who_take_a_week_off_are_kept(truth, records, clean, first_day
     assert_like(found, clean)
     visitors = set(truth["user_id"][truth["kind"] == "visitor"])
     homed = set(found.people["user_id"][found.people["home_lon"].notna()])
-    assert len(visitors & homed) <= 0.05 * len(visitors)
+    stays = records.group_by("user_id").agg(days=pl.col("timestamp").dt.date().n_unique())
+    brief = visitors & set(stays.filter(pl.col("days") < 5)["user_id"])
+    assert len(brief) > 100
+    assert not brief & homed
+    assert len(visitors & homed) <= 0.01 * len(homed)  # a week at either end is a resident's
 
 
 def test_people_are_at_home_at_three_when_nights_are_quiet(records, clean):
