@@ -13,8 +13,19 @@ from commute.people.anchors.visits import Attendance
 from commute.support.arrays import Bools, Floats, Ints
 
 
-def choose_home(hours: Floats, rules: Rules) -> Ints:
-    """Take the place with most hours off work.
+def choose_home(hours: Floats, near: Bools, rules: Rules) -> Ints:
+    """Take the most homely neighbourhood, and then the most homely place in it.
+
+    A phone that keeps one tower for a whole night can split its home into places that are `near`.
+    """
+    around = (near @ hours.transpose(1, 2, 0)).transpose(2, 0, 1)
+    centre = _homeliness(around, hours, rules).argmax(axis=1)
+    score = _homeliness(hours, hours, rules)
+    return np.asarray(np.where(near[np.arange(len(centre)), centre], score, -np.inf).argmax(axis=1))
+
+
+def _homeliness(hours: Floats, whole: Floats, rules: Rules) -> Floats:
+    """Score some of the `whole` of each person's hours, by those that are off work.
 
     Sleep counts for less than waking hours, since a night shift fills the window. Working hours
     count a little against a place, for a phone that is off at night. A place that is slept in and
@@ -23,12 +34,15 @@ def choose_home(hours: Floats, rules: Rules) -> Ints:
     sleep = hours[SLEEPING].sum(axis=0)
     score = hours[FREE].sum(axis=0) + rules.sleep_weight * sleep
     score -= rules.work_weight * hours[Part.WORK]
-    by_day = np.minimum(_share(hours[Part.WORK]), _share(hours[Part.REST_DAY])) > 1 / 2
-    score[by_day & (_share(sleep) >= rules.home_sleep_share)] = np.inf
+    work, rest, night = (
+        _share(hours[parts].sum(axis=0), whole[parts].sum(axis=0))
+        for parts in ([Part.WORK], [Part.REST_DAY], SLEEPING)
+    )
+    score[(np.minimum(work, rest) > 1 / 2) & (night >= rules.home_sleep_share)] = np.inf
     # A weekend house is neither the mode of the sleep window nor used on working days.
     mode = (sleep == sleep.max(axis=1, keepdims=True)) & hours.any(axis=0)
     allowed = mode | (hours[Part.WORK] + hours[Part.BETWEEN] > 0)
-    return np.asarray(np.where(allowed, score, -np.inf).argmax(axis=1))
+    return np.where(allowed, score, -np.inf)
 
 
 def choose_job(
@@ -60,6 +74,6 @@ def best_attended(attendance: Attendance, window_h: Floats, allowed: Bools | boo
     return np.where(most[:, 0] > 0, np.where(days == most, window_h, -1).argmax(axis=1), ELSEWHERE)
 
 
-def _share(hours: Floats) -> Floats:
-    total = hours.sum(axis=1, keepdims=True)
+def _share(hours: Floats, whole: Floats | None = None) -> Floats:
+    total = (hours if whole is None else whole).sum(axis=1, keepdims=True)
     return np.asarray(hours / np.where(total, total, 1))

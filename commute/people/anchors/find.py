@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from commute.people.anchors import choose, residence
 from commute.people.anchors.devices import find_still
-from commute.people.anchors.places import ELSEWHERE, pool_sites
+from commute.people.anchors.places import ELSEWHERE, neighbours, pool_sites
 from commute.people.anchors.positions import position
 from commute.people.anchors.routine import routine_hours
 from commute.people.anchors.rules import RULES, Rules
@@ -79,7 +79,7 @@ def _describe(
     by_day = attendance(visits, timetable, rules)
     routine_h = routine_hours(visits, samples, timetable, rules)
 
-    home = choose.choose_home(hours, rules)
+    home = choose.choose_home(hours, neighbours(sites, place, rules), rules)
     job = choose.choose_job(hours, by_day, routine_h, home, rules)
     day_place = choose.best_attended(by_day, hours[Part.WORK])
     at_home = position(sites, place, home, rules, nights)

@@ -8,7 +8,7 @@ from commute.people.anchors.samples import Samples
 from commute.people.anchors.sites import Sites
 from commute.people.anchors.timetable import Part
 from commute.people.windows import HOUR_S
-from commute.support.arrays import Floats, Ints
+from commute.support.arrays import Bools, Floats, Ints
 from commute.support.compiled import compiled
 
 Places = NDArray[np.int8]
@@ -53,6 +53,15 @@ def pool_sites(samples: Samples, part: NDArray[np.uint8], sites: Sites, rules: R
         reach, float(rules.far_share), split, _CONTRASTS, table, place_h, place,
     )  # fmt: skip
     return place
+
+
+def neighbours(sites: Sites, place: Places, rules: Rules) -> Bools:
+    """Flag, by [person, place, place], the places whose busiest sites are near each other."""
+    busiest = np.full((len(sites.starts) - 1, int(rules.max_places) + 1), len(place))
+    np.minimum.at(busiest, (sites.person, place), np.arange(len(place)))
+    x_m, y_m = (np.r_[axis, np.nan][busiest[:, :-1], None] for axis in (sites.x_m, sites.y_m))
+    square_m2 = (x_m - x_m.swapaxes(1, 2)) ** 2 + (y_m - y_m.swapaxes(1, 2)) ** 2
+    return np.asarray(square_m2 <= rules.near_m**2)
 
 
 @compiled

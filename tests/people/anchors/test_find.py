@@ -32,6 +32,14 @@ def test_a_night_worker_does_not_live_at_the_factory(diary):
     assert diary.judge(diary.rows(*[middle] * 14)) == ("night_shift", "H", "W")
 
 
+def test_a_night_worker_whose_phone_keeps_another_tower_on_nights_off(diary):
+    week = ["H" * 20 + "WWWW", *["W" * 8 + "H" * 12 + "WWWW"] * 5, "W" * 8 + "H" * 16]
+    hours = "".join(week * 2).replace("H" * 36, "H" * 12 + "h" * 14 + "H" * 10)
+    status, home, work = diary.judge(diary.rows(hours))
+    assert (status, work) == ("night_shift", "W")
+    assert home in ("H", pytest.approx(diary.at("H"), abs=0.001))
+
+
 def test_long_night_shifts_in_a_period_with_no_night_off(diary):
     day = "W" * 7 + "H" * 14 + "WWW"
     life = diary.rows(day, day, "W" * 7 + "H" * 17)
