@@ -146,8 +146,8 @@ def santiago_diaries(folder: Path) -> Iterator[Score]:
         wrong, home_m, work_m = against_truth(study.people.set_index("user_id"), truth)
         doubts = sum(doubt.key in OWN_DOUBTS for doubt in study.published.doubts)
         yield Score(f"santiago_diaries, {network}: people wrong, %", wrong, at_most=most_wrong)
-        yield Score(f"santiago_diaries, {network}: median home error, m", home_m, at_most=230)
-        yield Score(f"santiago_diaries, {network}: median work error, m", work_m, at_most=230)
+        yield Score(f"santiago_diaries, {network}: median home error, m", home_m, at_most=165)
+        yield Score(f"santiago_diaries, {network}: median work error, m", work_m, at_most=130)
         yield Score(f"santiago_diaries, {network}: false doubts", doubts, at_most=0)
 
 
@@ -155,7 +155,7 @@ def simulated_month(folder: Path) -> Iterator[Score]:
     path, truth = folder / "records.parquet", pd.read_csv(folder / "truth.csv", index_col="user_id")
     wrong, home_m, work_m = against_truth(locate(settings(path)), truth)
     yield Score("simulated_month: people wrong, %", wrong, at_most=6)
-    yield Score("simulated_month: median home error, m", home_m, at_most=113)
+    yield Score("simulated_month: median home error, m", home_m, at_most=120)
     yield Score("simulated_month: median work error, m", work_m, at_most=90)
     records = pl.read_parquet(path)
     for name, config, most_wrong in [

@@ -58,7 +58,8 @@ def pool_sites(samples: Samples, part: NDArray[np.uint8], sites: Sites, rules: R
 def neighbours(sites: Sites, place: Places, rules: Rules) -> Bools:
     """Flag, by [person, place, place], the places whose busiest sites are near each other."""
     busiest = np.full((len(sites.starts) - 1, int(rules.max_places) + 1), len(place))
-    np.minimum.at(busiest, (sites.person, place), np.arange(len(place)))
+    cell = sites.person * busiest.shape[1] + place % busiest.shape[1]  # ELSEWHERE is the last
+    np.minimum.at(busiest.ravel(), cell, np.arange(len(place)))
     x_m, y_m = (np.r_[axis, np.nan][busiest[:, :-1], None] for axis in (sites.x_m, sites.y_m))
     square_m2 = (x_m - x_m.swapaxes(1, 2)) ** 2 + (y_m - y_m.swapaxes(1, 2)) ** 2
     return np.asarray(square_m2 <= rules.near_m**2)
