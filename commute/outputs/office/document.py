@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import docx
 import jinja2
+import numpy as np
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt
@@ -20,6 +21,7 @@ from commute.outputs.office.look import legible, width_of
 from commute.wording.words import Words
 
 UNBROKEN_ROWS = 16  # a table up to so long stays on one page
+_CHARACTER, _PADDING = 4.6, 8  # points, in a table
 _NUMBERING = 90  # an id that the library's template does not use
 
 
@@ -29,6 +31,9 @@ class Cell(NamedTuple):
     text: str
     under: str = ""
     is_strong: bool = False
+
+
+Rows = Sequence[Sequence[Cell]]
 
 
 def _element(tag: str, *children: Any, **attributes: object) -> Any:
@@ -71,11 +76,11 @@ class Document:
         self._contents = self._paragraph("TocHeading")
         self._add_run(self._contents, self._say("document.contents"))
 
-    def chapter(self, title: str, *, on_new_page: bool = False) -> None:
-        """Begin a numbered chapter."""
+    def chapter(self, title: str) -> None:
+        """Begin a numbered chapter. The first has its pages to itself."""
         self._chapters.append(title)
         heading, number = self._paragraph("Heading1"), len(self._chapters)
-        heading.paragraph_format.page_break_before = on_new_page or None
+        heading.paragraph_format.page_break_before = number <= 2 or None
         heading._p.append(_element("bookmarkStart", id=number, name=f"_Toc{number}"))
         self._add_run(heading, title)
         heading._p.append(_element("bookmarkEnd", id=number))
@@ -91,15 +96,24 @@ class Document:
         top, bottom = (str(round(100_000 * part)) for part in picture.crop)
         image = shape._inline.graphic.graphicData.pic.blipFill[0]
         image.addnext(OxmlElement("a:srcRect", {"t": top, "b": bottom}))
+        shape._inline.attrib.update({"distL": "0", "distR": "0"})
         shape._inline.docPr.set("descr", legible(picture.title))
         self.note(picture.note)
 
-    def table(self, title: str, rows: Sequence[Sequence[Cell]], is_text: Sequence[bool]) -> None:
-        """Add a table. Its first row is the headings, which stand again on each page."""
+    def table(self, title: str, rows: Rows, is_text: Sequence[bool]) -> None:
+        """Add a table. Its first row is the headings, which stand again on each page.
+
+        One too wide for the page is cut in two, and each half has the first column.
+        """
+        if sum(_needs(rows, is_text)[0]) > WIDTH and (half := (len(is_text) + 1) // 2) > 1:
+            self.table(title, [row[:half] for row in rows], is_text[:half])
+            rest = [[row[0], *row[half:]] for row in rows]
+            self.table(title, rest, [is_text[0], *is_text[half:]])
+            return
         self._caption("table", title)
         table = self._file.add_table(len(rows), len(is_text))
         table._tbl.tblStyle_val, table.autofit = "ReportTable", False
-        widths = _widths(rows)
+        widths = _widths(rows, is_text)
         for column, width in zip(table.columns, widths, strict=True):
             column.width = width
         for number, (row, cells) in enumerate(zip(table.rows, rows, strict=True)):
@@ -193,11 +207,19 @@ class Document:
         return run
 
 
-def _widths(rows: Sequence[Sequence[Cell]]) -> list[int]:
-    """Give each column room for its figures and its heading's words. Long texts share the rest."""
-    needs = []
-    for heading, *cells in zip(*rows, strict=True):
-        word = max(min(width_of(word), 11) for word in heading.text.split(" "))
+def _needs(rows: Rows, is_text: Sequence[bool]) -> tuple[list[float], list[float]]:
+    """Give the points that each column must have, and would like. Only words may be broken."""
+    least, most = [], []
+    for (heading, *cells), wraps in zip(zip(*rows, strict=True), is_text, strict=True):
+        word = max(min(width_of(word), 10) for word in heading.text.split(" "))
         longest = max((max(width_of(c.text), 0.8 * width_of(c.under)) for c in cells), default=0)
-        needs.append(2 + max(word, min(longest, 16 + 0.45 * max(longest - 16, 0))))
-    return [int(Pt(WIDTH) * need / sum(needs)) for need in needs]
+        least.append(_PADDING + _CHARACTER * max(word, min(longest, 12) if wraps else longest))
+        most.append(max(least[-1], _PADDING + _CHARACTER * min(longest, 60)))
+    return least, most
+
+
+def _widths(rows: Rows, is_text: Sequence[bool]) -> list[int]:
+    least, most = map(np.array, _needs(rows, is_text))
+    spare = np.clip((WIDTH - least.sum()) / max((most - least).sum(), 1), 0, 1)
+    widths = least + spare * (most - least)
+    return [int(Pt(WIDTH) * width / widths.sum()) for width in widths]

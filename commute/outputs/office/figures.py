@@ -9,6 +9,7 @@ import shapely
 from commute.outputs.content import charts, marks, scales, shading
 from commute.outputs.content.changes import ChangeStory, change_shading
 from commute.outputs.content.chapters import chapters
+from commute.outputs.content.extent import middles
 from commute.outputs.content.shading import Shading
 from commute.outputs.content.story import Story, Zoning
 from commute.outputs.office import maps
@@ -64,18 +65,32 @@ class _Easel:
             yield f"chart_{chart.name}", canvas.finish()
 
     def zones(self) -> Named:
-        for level in self._story.levels:
+        story, extents = self._story, self._ground.extents
+        for level in story.levels:
             for name in _mapped():
                 if level.sheet[name].known.any():
-                    shaded = shading.shading(self._story, level, name)
-                    yield f"{level.key}_{name}", self._shaded(level, shaded, shaded.figures.title)
+                    shaded, title = shading.shading(story, level, name), self._say(f"mapped.{name}")
+                    yield f"{level.key}_{name}", self._shaded(level, shaded, title, extents.zones)
+        if extents.zones is not extents.whole:
+            shaded = shading.shading(story, story.districts, "ratio")
+            title = self._say("map_title.ratio_whole")
+            yield (
+                "districts_ratio_whole",
+                self._shaded(story.districts, shaded, title, extents.whole),
+            )
 
     def changes(self, story: ChangeStory) -> Named:
+        """A close-up is widened to hold every clear change."""
+        extents = self._ground.extents
         for level, changes in story.of_zonings.items():
             for name in _mapped():
                 if not level.may_overlap and changes.leading(name) in changes.judged:
-                    shaded = change_shading(changes[changes.leading(name)], level.say)
-                    yield f"{level.key}_{name}", self._shaded(level, shaded, shaded.figures.title)
+                    change = changes[changes.leading(name)]
+                    title = self._say("change.of", title=self._say(f"mapped.{name}"))
+                    changed = middles(level.outlines)[change.clear_rows()]
+                    box = np.vstack([extents.zones, changed])
+                    shaded = change_shading(change, level.say)
+                    yield f"{level.key}_{name}", self._shaded(level, shaded, title, box)
 
     def densities(self) -> Named:
         story, grid, stations = (
@@ -104,7 +119,7 @@ class _Easel:
         for level in story.levels:
             sheet, widths_px, legend = marks.flows(story, level)
             if len(widths_px):
-                title = say("common.aside", text=say("topic.flows"), aside=level.title)
+                title = say("figure.by_level", title=say("mapped.flows"), level=level.title)
                 canvas, drawn = self._map(title, say.joined([say("map_note.flows"), legend.note]))
                 ends = (self._ground.middles(level)[sheet.table[end]] for end in ("home", "work"))
                 drawn.arrows(next(ends), next(ends), widths_px)
@@ -157,12 +172,10 @@ class _Easel:
                 drawn.finish(legend)
                 yield f"catchment_{group}_{count}", canvas.finish()
 
-    def _shaded(self, level: Zoning, shaded: Shading, title: str) -> Picture:
+    def _shaded(self, level: Zoning, shaded: Shading, title: str, box: Floats) -> Picture:
         figures, legend, core = shaded.figures, shaded.legend, self._story.published.core
         title = self._say("figure.by_level", title=title, level=level.title)
-        canvas, drawn = self._map(
-            title, legend.note, self._ground.metres(self._ground.extents.zones)
-        )
+        canvas, drawn = self._map(title, legend.note, self._ground.metres(box))
         drawn.shade(level, [legend.keys[key].colour for key in shaded.classes])
         if shaded.shows_core and core is not None:
             drawn.outline(self._ground.shapes([core.union_all()]), 2.6)

@@ -17,11 +17,15 @@ from commute.wording.words import count
 
 FIRST_ROWS = 15  # of a chapter's table of many zones
 MOST_ROWS = 250  # of a level's table at the end, which fills about seven pages
+_DIGEST = (
+    "parent", "home_users", "ratio", "balance", "commuter_ratio", "resident_mean_min",
+    "resident_mean_km",
+)  # fmt: skip
 _SUBJECTS = {"flows": "exchange"}  # of the topics whose tables go by another name
 # The figures of each topic. Those of districts are followed by one at the finest drawn level.
 _FIGURES = {
-    "balance": ("districts_ratio", "districts_commuter_ratio", "{finest}_ratio", "home_heat",
-                "work_heat"),
+    "balance": ("districts_ratio", "districts_ratio_whole", "districts_commuter_ratio",
+                "{finest}_ratio", "home_heat", "work_heat"),
     "time": ("districts_resident_mean_min", "{finest}_resident_mean_min", "peak_heat"),
     "distance": ("districts_resident_mean_km",),
     "flows": ("districts_flows", "districts_core_share", "{finest}_core_share"),
@@ -41,7 +45,7 @@ def study_report(story: Story, pictures: dict[str, Picture]) -> bytes:
         names = [f"chart_{chart.name}" for chart in chapter.charts]
         names += [name.format(finest=finest) for name in _FIGURES.get(chapter.topic, ())]
         report.chapter(chapter, names, by_subject.get(_SUBJECTS.get(chapter.topic, chapter.topic)))
-    report.levels({zoning: tables.zone_tables(story, zoning)[:1] for zoning in story.zonings})
+    report.levels({zoning: [_digest(story, zoning)] for zoning in story.zonings})
     report.about(accounts.method(story))
     report.accounts()
     return report.finish()
@@ -72,6 +76,16 @@ def comparison_report(story: ChangeStory, pictures: dict[str, Picture]) -> bytes
     return report.finish()
 
 
+def _digest(story: Story, zoning: Zoning) -> Table:
+    """Give a level's main figures, as many as a page has room for."""
+    say, sheet = zoning.say, zoning.sheet
+    columns = [sheet[name] for name in _DIGEST if sheet[name].known.any()]
+    title = say("common.aside", text=say("document.key"), aside=zoning.title)
+    notes = [*tables.zone_tables(story, zoning)[0].notes, say("document.by_home")]
+    corner, rows = say("column.district"), zoning.busiest_first
+    return tables.make_table(story, "digest", title, corner, zoning.names, columns, rows, notes)
+
+
 def _cell(figures: Figures, row: int) -> Cell:
     return Cell(figures.texts[row], figures.interval(row))
 
@@ -96,7 +110,7 @@ class _Report:
 
     def summary(self, found: list[Finding], otherwise: str) -> None:
         document, say = self._document, self._say
-        document.chapter(say("report.summary"), on_new_page=True)
+        document.chapter(say("report.summary"))
         if self._story.caveats:
             document.paragraph(say("report.doubts"), "Heading2")
         for doubt in self._story.caveats:
@@ -124,7 +138,7 @@ class _Report:
         self._document.note(say.joined([story.basis(), say("report.small_figures"), core]))
 
     def chapter(self, chapter: Chapter, figures: list[str], of_zones: Table | None) -> None:
-        self._document.chapter(chapter.title, on_new_page=True)
+        self._document.chapter(chapter.title)
         for finding in chapter.findings:
             self._document.paragraph(finding.support, lead=finding.claim)
         for name in dict.fromkeys(figures):
@@ -144,18 +158,19 @@ class _Report:
             if zoning is not self._story.districts or FEW_ZONES < len(table.rows) <= MOST_ROWS
         ]
         if further:
-            self._document.chapter(self._say("document.levels"), on_new_page=True)
+            self._document.chapter(self._say("document.levels"))
         for table in further:
             self.table(table)
 
     def about(self, method: list[tuple[str, str]]) -> None:
-        self._document.chapter(self._say("report.about"), on_new_page=True)
+        self._document.chapter(self._say("report.about"))
         for step, text in method:
             self._document.paragraph(step, "Heading2")
             self._document.paragraph(text)
 
     def accounts(self) -> None:
         document, say = self._document, self._say
+        document.paragraph(say("document.reading"), "Heading2")
         for note in tables.closing_notes(self._story):
             document.paragraph(note)
         document.paragraph(say("report.set_aside"), "Heading2")
@@ -164,7 +179,6 @@ class _Report:
             rows = [[Cell(text, "", line.is_total) for text in line[:3]] for line in lines]
             document.table(title, [headings, *rows], [True, False, False])
             document.note(note)
-        document.paragraph(say("report.indicators"), "Heading2")
         self.indicators(say("report.indicators"), tables.all_indicators(self._story))
 
     def table(self, table: Table) -> None:
