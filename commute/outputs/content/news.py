@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from commute.columns import EXPANDED
 from commute.comparison.changes import CHANCE, UNSURE
 from commute.outputs.content.changes import CLEAR, Change, Changes, ChangeStory, text_column
 from commute.outputs.content.chapters import Chapter
 from commute.outputs.content.findings import Finding
-from commute.outputs.content.sheet import FLAGS, Figures
+from commute.outputs.content.sheet import FLAGS, Figures, side_of
 from commute.outputs.content.story import Zoning
 from commute.outputs.content.tables import Table, make_table
 from commute.wording.words import count
@@ -27,13 +28,11 @@ Row = tuple[str, Change, int]  # a name, and the row of a change that it names
 
 def news(story: ChangeStory) -> list[Finding]:
     """Give every finding, the city's first. Between gravely unlike studies none is sure."""
-    found = [
-        finding
-        for number, (scope, changes) in enumerate(story.of_scopes.items())
-        for finding in _of_scope(scope, changes, is_city=not number)
-    ]
+    city, *core = story.of_scopes.values()
+    found = [*_of_scope(city, is_city=True)]
     for zoning, changes in story.of_zonings.items():
         found += [*_of_zones(zoning, changes), *_flags(story, zoning, changes)]
+    found += [finding for changes in core for finding in _of_scope(changes, is_city=False)]
     return [each._replace(is_sure=each.is_sure and _are_alike(story)) for each in found]
 
 
@@ -129,13 +128,25 @@ def _leading_first(changes: Changes) -> list[tuple[str, str]]:
     return sorted(pairs, key=lambda pair: places.get(pair[1], len(places)))
 
 
-def _worth_telling(changes: Changes) -> Iterator[tuple[str, str]]:
-    """Indicators of one subject move together, so only the first few that changed are told."""
-    told: list[str] = []
+def _worth_telling(changes: Changes) -> dict[str, bool]:
+    """Name the indicators to tell, and whether each may head the report.
+
+    Those of one subject move together, so only the first few that changed are told.
+    """
+    told, subjects = {}, []
     for subject, name in _leading_first(changes):
-        if changes[name].clear_rows() and told.count(subject) < MOST_TOLD:
-            told.append(subject)
-            yield subject, name
+        if changes[name].clear_rows() and subjects.count(subject) < MOST_TOLD:
+            told[name] = subject not in subjects
+            subjects.append(subject)
+    return told
+
+
+def _spoken(changes: Changes, name: str) -> str:
+    """Name an indicator as the subject of a sentence."""
+    say, figures = changes.say, changes[name].change
+    key = figures.column.indicator or name.removeprefix(EXPANDED)
+    what, side = say.term("spoken", key, figures.heading), side_of(figures.column)
+    return say(f"news.of_{side}", title=what) if side else what
 
 
 def _amount(changes: Changes, change: Change, row: int) -> str:
@@ -143,23 +154,22 @@ def _amount(changes: Changes, change: Change, row: int) -> str:
     return changes.say("common.with_interval", figure=figure, interval=interval)
 
 
-def _of_scope(scope: str, changes: Changes, *, is_city: bool) -> Iterator[Finding]:
-    say, changed = changes.say, list(_worth_telling(changes))
+def _of_scope(changes: Changes, *, is_city: bool) -> Iterator[Finding]:
+    say, told = changes.say, _worth_telling(changes)
     always = [changes.leading(name) for name in _OF_CITY if is_city]
     for subject, name in _leading_first(changes):
-        if name in always or (subject, name) in changed:
-            change = changes[name]
+        if name in always or name in told:
+            change, title = changes[name], _spoken(changes, name)
             ends = {"before": with_unit(change.before, 0), "after": with_unit(change.after, 0)}
-            title, key = change.change.title, change.verdicts[0]
-            title = title if is_city else say("common.aside", text=title, aside=scope)
-            claim = say(f"news.{key}", title=title, **ends)
+            title = title if is_city else say("news.of_core", title=title)
+            claim = say(f"news.{change.verdicts[0]}", title=title, **ends)
             support = say("news.amount", amount=_amount(changes, change, 0))
-            yield Finding(subject, claim, support, key in CLEAR)
+            yield Finding(subject, claim, support, told.get(name, False))
 
 
 def _of_zones(zoning: Zoning, changes: Changes) -> Iterator[Finding]:
-    say = zoning.say
-    for subject, name in _worth_telling(changes):
+    say, told = zoning.say, _worth_telling(changes)
+    for subject, name in (pair for pair in _leading_first(changes) if pair[1] in told):
         change = changes[name]
         rows = change.clear_rows()
         names = {
@@ -167,7 +177,7 @@ def _of_zones(zoning: Zoning, changes: Changes) -> Iterator[Finding]:
             for key in CLEAR
             if (own := [zoning.names[row] for row in rows if change.verdicts[row] == key])
         }
-        claim = say(f"news.{'_and_'.join(names)}_in", title=change.change.title, **names)
+        claim = say(f"news.{'_and_'.join(names)}_in", title=_spoken(changes, name), **names)
         support = say(
             "news.example",
             name=zoning.names[rows[0]],
@@ -175,7 +185,7 @@ def _of_zones(zoning: Zoning, changes: Changes) -> Iterator[Finding]:
             after=with_unit(change.after, rows[0]),
             amount=_amount(changes, change, rows[0]),
         )
-        yield Finding(subject, claim, support, is_sure=True)
+        yield Finding(subject, claim, support, told[name])
 
 
 def _flags(story: ChangeStory, zoning: Zoning, changes: Changes) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ KEY_INDICATORS = (
 _SUBJECTS = {
     "balance": ("ratio", "balance", "commuter_ratio", "commuter_balance", "home_users",
                 "work_users", "resident_commuters", "commuter_jobs"),
-    "exchange": ("internal_commuters", "outflow", "inflow", "resident_self_containment",
+    "exchange": ("commuters", "internal_commuters", "outflow", "inflow", "resident_self_containment",
                  "job_self_containment", "works_in_core"),
     "time": ("commute_min", "p_within_45min", "p_over_60min", "cost"),
     "distance": ("km", "within_5km", "road_km", "within_5km_road"),

@@ -45,7 +45,7 @@ def study_report(story: Story, pictures: dict[str, Picture]) -> bytes:
         names = [f"chart_{chart.name}" for chart in chapter.charts]
         names += [name.format(finest=finest) for name in _FIGURES.get(chapter.topic, ())]
         report.chapter(chapter, names, by_subject.get(_SUBJECTS.get(chapter.topic, chapter.topic)))
-    report.levels({zoning: [_digest(story, zoning)] for zoning in story.zonings})
+    report.levels()
     report.about(accounts.method(story))
     report.accounts()
     return report.finish()
@@ -57,8 +57,7 @@ def comparison_report(story: ChangeStory, pictures: dict[str, Picture]) -> bytes
     report.summary([news.verdict(story), *headlines(found)], "")
     for table in news.scope_tables(story):
         report.table(table)
-    every = {zoning: news.change_tables(story, zoning) for zoning in story.zonings}
-    by_subject = {table.name: table for table in every.get(story.districts, [])}
+    by_subject = {table.name: table for table in news.change_tables(story, story.districts)}
     for chapter in news.change_chapters(story, found):
         names = [
             f"{zoning.key}_{name}"
@@ -71,7 +70,6 @@ def comparison_report(story: ChangeStory, pictures: dict[str, Picture]) -> bytes
             )
         ]
         report.chapter(chapter, names, by_subject.get(chapter.topic))
-    report.levels({zoning: own[:1] for zoning, own in every.items()})
     report.about(story.method())
     return report.finish()
 
@@ -149,13 +147,12 @@ class _Report:
         if of_zones:
             self.table(self._cut(of_zones, FEW_ZONES))
 
-    def levels(self, every: dict[Zoning, list[Table]]) -> None:
+    def levels(self) -> None:
         """Add the tables of each level that the chapters do not show whole."""
         further = [
-            self._cut(table, MOST_ROWS)
-            for zoning, own in every.items()
-            for table in own
-            if zoning is not self._story.districts or FEW_ZONES < len(table.rows) <= MOST_ROWS
+            self._cut(_digest(self._story, zoning), MOST_ROWS)
+            for zoning in self._story.zonings
+            if zoning is not self._story.districts or FEW_ZONES < len(zoning.names) <= MOST_ROWS
         ]
         if further:
             self._document.chapter(self._say("document.levels"))

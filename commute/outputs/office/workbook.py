@@ -83,14 +83,14 @@ class Workbook:
             filled = values.reset_index(drop=True).dropna()
             is_text = not pd.api.types.is_numeric_dtype(values)
             longest = max(map(width_of, filled.astype(str).unique()), default=0) if is_text else 0
-            widths.append(min(max(longest + 3, 14), WIDEST))
+            widths.append(min(max(longest + 3, 16), WIDEST))
             sheet.set_column(number, number, widths[-1])
             self.write(sheet, 0, number, Cell(heading, ("heading",)))
             looks += ("indented",) * is_text
             for row, value in zip(filled.index.tolist(), filled.tolist(), strict=True):
                 form = forms if isinstance(forms, str) else forms[row]
                 self.write(sheet, row + 1, number, Cell(value, looks, form))
-        sheet.set_row(0, _height([field.heading for field in fields], widths) + 14)
+        sheet.set_row(0, _height([field.heading for field in fields], widths) + 4)
         sheet.autofilter(0, 0, len(fields[0].values), len(fields) - 1)
         return _frozen(sheet, frozen)
 
@@ -195,6 +195,7 @@ def _height(texts: Sequence[str], widths: Sequence[float]) -> float:
 
 def _frozen(sheet: Any, columns: int) -> str:
     sheet.freeze_panes(1, columns)
+    sheet.set_print_scale(70)
     sheet.repeat_rows(0)
     sheet.repeat_columns(0, columns - 1)
     return str(sheet.name)
