@@ -71,7 +71,8 @@ def _absent(located: Located, noise: Noise) -> list[Doubt]:
     suggested = anchors[other] * np.minimum(area[own] / area[other], 1)
     shows = (suggested >= _EXPECTED_ANCHORS) & (anchors[own] < _ABSENT_SHARE * suggested)
     crosses = crossing[other] >= np.maximum(_FEWEST_CROSSING, _CROSSING_SHARE * anchors[other])
-    on_fringe = own[(own != other) & (anchors[other] < _MAJOR_SHARE * anchors.sum())]
+    major = max(_EXPECTED_ANCHORS, _MAJOR_SHARE * anchors.sum())
+    on_fringe = own[(own != other) & (anchors[other] < major)]
     shows &= crosses | ~np.isin(own, on_fringe)
     names = zones.table["label"].iloc[np.unique(own[shows])].tolist()
     return [Doubt("absent_zones", Gravity.GRAVE, {"names": join_some(names)})] if names else []

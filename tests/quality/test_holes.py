@@ -39,6 +39,7 @@ def test_an_empty_zone_among_major_ones_is_named(min_count):
     "people",
     [
         np.array([[900, 200, 22, 0]]),  # the city thins out
+        np.array([[5, 0, 60]]),  # a few people, nearly all from one place
         np.array([[8, 9, 0], [7, 12, 6]]),  # too few people to tell
         np.random.default_rng(0).poisson(3.25, (20, 20)),  # small zones, some empty by chance
     ],
