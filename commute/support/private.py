@@ -42,22 +42,16 @@ def check_writable(folder: Path, *, private: bool) -> None:
 def restrict(path: Path) -> None:
     """Shut everybody but this user out of a file or a folder."""
     if sys.platform == "win32":  # where modes mean nothing
-        import ntsecuritycon
         import win32api
         import win32security as security
 
         token = security.OpenProcessToken(win32api.GetCurrentProcess(), security.TOKEN_QUERY)
         user, _ = security.GetTokenInformation(token, security.TokenUser)
-        inherited = path.is_dir() * (security.OBJECT_INHERIT_ACE | security.CONTAINER_INHERIT_ACE)
-        allowed = security.ACL()
-        allowed.AddAccessAllowedAceEx(
-            security.ACL_REVISION, inherited, ntsecuritycon.FILE_ALL_ACCESS, user
-        )
-        only = security.DACL_SECURITY_INFORMATION | security.PROTECTED_DACL_SECURITY_INFORMATION
+        # Full access for this user, who alone is listed, and nothing inherited from above.
+        rule = f"D:P(A;{'OICI' * path.is_dir()};FA;;;{security.ConvertSidToStringSid(user)})"
+        allowed = security.ConvertStringSecurityDescriptorToSecurityDescriptor(rule, 1)
         try:
-            security.SetNamedSecurityInfo(
-                str(path), security.SE_FILE_OBJECT, only, None, None, allowed, None
-            )
+            security.SetFileSecurity(str(path), security.DACL_SECURITY_INFORMATION, allowed)
         except security.error:
             raise OSError(errno.ENOTSUP, "Files here cannot be made private") from None
     else:
