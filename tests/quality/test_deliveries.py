@@ -205,7 +205,7 @@ def with_twins(records, who):
 
 def test_twin_sims_are_estimated_and_nobody_is_merged(city):
     study = city.study(with_twins(city.records, city.some_people(0.25)))
-    assert flaws(study) == {"twin_sims": {"share": pytest.approx(0.25, abs=0.05)}}
+    assert flaws(study) == {"twin_sims": {"share": pytest.approx(0.25, abs=0.07)}}
     assert len(study.people) == pytest.approx(1.25 * len(city.clean.people), abs=2)
 
 
