@@ -85,14 +85,17 @@ class Words:
         unit = self("unit.ten_thousand_people")
         return (unit, 4) if unit and people >= 10_000 else None
 
-    def people(self, number: float) -> str:
-        """Write a number of people for a sentence.
+    def people(self, number: float, *, is_estimate: bool = False) -> str:
+        """Write a number of people for a sentence. An estimate in full has three digits.
 
         >>> Words().people(123_456), Words("zh").people(123_456), Words("zh").people(850)
         ('123,456', '12.3\\xa0万人', '850\\xa0人')
+        >>> Words().people(266_352, is_estimate=True)
+        '266,000'
         """
         if large := self.large_unit(number):
             return f"{number / 10 ** large[1]:,.1f}\u00a0{large[0]}"
+        number = float(f"{number:.3g}") if is_estimate else number
         return f"{count(number)}\u00a0{self('unit.people')}".strip()
 
     def short(self, value: float) -> str:

@@ -247,9 +247,10 @@ def _reach(story: Story) -> Iterator[Finding]:
     for key, (sheet, names) in sets.items():
         limit = story.city["mean_commute_km"].values[CITY]
         if rows := surely_above(sheet["job_mean_km"], limit)[:3]:
+            claim = "centre" if (key, len(rows)) == ("centres", 1) else key
             said = [
-                story.say(f"finding.{key}", names=story.say.listed([names[row] for row in rows])),
-                _sentence(sheet, "reach", rows[0], "job_mean_km", name=names[rows[0]]),
+                story.say(f"finding.{claim}", names=story.say.listed([names[r] for r in rows])),
+                _sentence(sheet, f"{key}_reach", rows[0], "job_mean_km", name=names[rows[0]]),
                 _sentence(sheet, "reach_time", rows[0], "job_mean_min"),
                 _sentence(sheet, "reach_most", rows[0], "job_catchment_km"),
             ]

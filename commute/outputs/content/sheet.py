@@ -99,7 +99,8 @@ class Sheet:
         """Write a figure with its unit, for a sentence."""
         figures = self[name]
         if figures.column.unit == "people":
-            return self.say.people(figures.values[row])
+            is_estimate = figures.column.kind == Kind.EXPANDED
+            return self.say.people(figures.values[row], is_estimate=is_estimate)
         return f"{figures.texts[row]}\u00a0{figures.unit}".strip()
 
     def with_interval(self, name: str, row: int = 0) -> str:

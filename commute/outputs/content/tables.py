@@ -19,8 +19,8 @@ KEY_INDICATORS = (
 _SUBJECTS = {
     "balance": ("ratio", "balance", "commuter_ratio", "commuter_balance", "home_users",
                 "work_users", "resident_commuters", "commuter_jobs"),
-    "exchange": ("commuters", "internal_commuters", "outflow", "inflow", "resident_self_containment",
-                 "job_self_containment", "works_in_core"),
+    "exchange": ("commuters", "internal_commuters", "outflow", "inflow",
+                 "resident_self_containment", "job_self_containment", "works_in_core"),
     "time": ("commute_min", "p_within_45min", "p_over_60min", "cost"),
     "distance": ("km", "within_5km", "road_km", "within_5km_road"),
     "rail": ("rail", "rail_home", "rail_work", "rail_planned"),
@@ -110,7 +110,7 @@ def ranking(
 ) -> list[Table]:
     """Give a short table of some rows, with those of the columns that hold a figure, if any do."""
     figures = [sheet[column] for column in columns if sheet[column].known[rows].any()]
-    title, corner, note = (sheet.say(f"{part}.{name}") for part in ("ranking", "corner", "note"))
+    title, corner, note = (sheet.say.term(part, name, "") for part in ("ranking", "corner", "note"))
     return [make_table(story, name, title, corner, names, figures, rows, [note])] if figures else []
 
 

@@ -201,8 +201,9 @@ class Atlas:
                 own |= {each.column.name: each.title for each in columns} | own
         opening = sheet.leading(_OPENINGS.get(name, "ratio"))
         choices = [Choice("indicator", options, opening, True), self._level_choice(story.zonings)]
-        data = {"kind": "zones", "tips": [sheet.leading(column) for column in _ZONE_TIPS]}
-        is_whole = name == "ratio_whole" or self._extents.zones is self._extents.whole
+        data: dict[str, Any] = {"kind": "zones", "tips": list(map(sheet.leading, _ZONE_TIPS))}
+        data["is_fixed"] = name == "ratio_whole"  # wherever the reader has moved the others
+        is_whole = data["is_fixed"] or self._extents.zones is self._extents.whole
         box = self._extents.main if is_whole else self._extents.zones
         extent = "whole" if is_whole else "core"
         return self._view(name, data, choices, ["levels", "figures"], box=box, extent=extent)

@@ -179,7 +179,8 @@ def test_a_resting_pointer_follows_the_day_as_it_plays(tab, rivertown):
 def test_going_back_leaves_the_slider_and_the_map_at_one_hour(tab, rivertown):
     page = tab.write(rivertown()).open("maps/day_heat.html")
     page.locator("input[type=range]").fill("3")
-    tab.open("maps/flows.html").go_back()
+    page.evaluate("addEventListener('unload', () => {})")  # so that Back must load the page again
+    tab.open("maps/flows.html").go_back(timeout=30_000)
     page.wait_for_function("document.querySelector('output')?.value")
     tab.settle()
     hour = int(page.locator("input[type=range]").input_value())

@@ -51,7 +51,8 @@ commute.Frame = class {
   }
 
   fit() {
-    const { map, base: { place, whole } } = this;
+    const { map, base: { whole } } = this;
+    const place = !this.view.is_fixed && this.base.place;
     this.fitting = true;
     map.invalidateSize({ pan: false });
     if (place && commute.onPaper) map.fitBounds(place.box, { animate: false });
