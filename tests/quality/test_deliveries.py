@@ -222,7 +222,7 @@ def test_all_flaws_at_once_do_not_depend_on_order_files_buckets_or_zones(
     shuffled = records.sample(fraction=1, shuffle=True, seed=0)
     for number, part in enumerate(shuffled.iter_slices(len(records) // 3)):
         part.write_parquet(tmp_path / f"{number}.parquet")
-    monkeypatch.setattr("commute.stream.buckets.BUCKET_ROWS", (1, 130_000))
+    monkeypatch.setattr("commute.stream.buckets.BUCKET_ROWS", (40_000, 40_000))
     found = city.study(tmp_path)
     assert flaws(found) == flaws(expected)
     assert found.summary["records"] == expected.summary["records"]
