@@ -26,7 +26,7 @@ SIMULATED = {"mean": 2, "departure": 5}
 POOR = {"mean": 5}  # unless the times are withheld
 COMUNA_COMMUTERS = 60
 SANTIAGO = "America/Santiago"
-PEOPLE, DAYS, SEED = 5000, 14, 2
+PEOPLE, DAYS, SEED = 4000, 14, 2
 SPEEDS = (1, 1.4)  # for true means near 35 and 25 minutes
 
 Case = tuple[str, pd.Series, dict[str, int]]

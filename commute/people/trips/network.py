@@ -39,7 +39,8 @@ def add_to_sample(sample: list[Tracks], tracks: Tracks, n_people: int) -> None:
 
 def learn_network(sample: list[Tracks], rules: Rules = RULES) -> Network:
     """Describe the network from every record of some people."""
-    if not any(len(part.seconds) for part in sample):
+    # The rows that fill out stays would pass for periodic updates.
+    if not any(len(part.seconds) for part in sample) or any(part.filler.any() for part in sample):
         return Network()
     sizes = np.concatenate([np.diff(part.starts) for part in sample])
     seconds, lon, lat = (

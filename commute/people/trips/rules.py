@@ -24,7 +24,7 @@ class Rules(NamedTuple):
     ends_m: float = 600.0
     ends_min: float = 15.5
     least_still_min: float = 7.0
-    most_still_share: float = 0.35
+    most_still_share: float = 0.36
     # Standard deviations, as shares of a trip's time: from day to day, and of the moment at which
     # the middle of the way is passed, given both ends.
     daily_share: float = 0.15

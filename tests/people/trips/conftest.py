@@ -74,30 +74,34 @@ class Commuters:
             minutes = when(i)
             east_m, north_m = self.rng.normal(0, error_m, (2, len(minutes)))
             east_m += np.interp(minutes, *self.path(i))
-            people.append((minutes, *np.round(np.array([east_m, north_m]) / towers_m) * towers_m))
-        return self._tracks(people, lambda n: None)
+            metres = np.round(np.array([east_m, north_m]) / towers_m) * towers_m
+            people.append((minutes, *metres, np.full(len(minutes), Kind.PASSIVE)))
+        return self._tracks(people)
 
     def stays(self, loose_min=0.0, *, stretched=False):
-        """Give the first and last row of each stay, which lose `loose_min` on average."""
+        """Give stays, filled out each hour. Each edge loses `loose_min` on average."""
         people = []
         for i in range(len(self.metres)):
             minutes, east_m = (each.reshape(-1, 6)[:, [0, -1]] for each in self.path(i))
             minutes += self.rng.exponential(loose_min, minutes.shape).clip(0, 200) * [-1, 1]
             if stretched:
                 minutes[:, 0] = minutes[:, 1] - 0.1
-            people.append((minutes.ravel(), east_m.ravel(), np.zeros(east_m.size)))
-        return self._tracks(
-            people, lambda n: np.resize(np.uint8([Kind.STAY_END, Kind.STAY_START]), n)
-        )
+            edges, hours = minutes.ravel(), np.arange(0.0, self.days * DAY_MIN, 60)
+            hours = hours[edges.searchsorted(hours) % 2 == 0]
+            kind = np.resize([Kind.STAY_END, Kind.STAY_START], len(edges))
+            kind, minutes = np.r_[kind, [Kind.FILLER] * len(hours)], np.r_[edges, hours]
+            order = minutes.argsort()
+            east_m = np.interp(minutes[order], edges, east_m.ravel())
+            people.append((minutes[order], east_m, 0 * east_m, kind[order]))
+        return self._tracks(people)
 
-    def _tracks(self, people, kinds):
+    def _tracks(self, people):
         starts = np.r_[0, np.cumsum([len(person[0]) for person in people])]
-        minutes, *metres = map(np.concatenate, zip(*people, strict=True))
+        minutes, *metres, kind = map(np.concatenate, zip(*people, strict=True))
         lon, lat = np.rint(np.array(metres) / METRES_A_DEGREE * 1e6).astype(np.int32)
         seconds = ((FIRST_MIN + minutes) * 60).astype(np.uint32)
-        return Tracks(
-            np.arange(len(people), dtype="u8"), starts, seconds, lon, lat, kinds(len(lon))
-        )
+        users = np.arange(len(people), dtype="u8")
+        return Tracks(users, starts, seconds, lon, lat, kind.astype(np.uint8))
 
     def anchors(self, towers_m=1):
         ends_m = np.array([self.home_m, self.home_m + self.metres])

@@ -39,5 +39,10 @@ def test_the_spacing_is_that_of_the_towers(commuters):
     assert town.network(town.records(town.beat, towers_m=2000)).spacing_m == 2000
 
 
+def test_stays_have_no_timer(commuters):
+    town = commuters(n=50)
+    assert town.network(town.stays()) == Network()
+
+
 def test_no_records_describe_a_plain_network():
     assert learn_network([]) == Network()
