@@ -31,8 +31,10 @@ def samples(study_of, hangzhou, timed):
 
 
 def test_about_one_figure_in_twenty_of_an_unchanged_city_is_called_changed(samples):
-    changes = pd.concat(compare(a, b).changes for a, b in pairwise(samples))
+    pairs = [compare(a, b).changes for a, b in pairwise(samples)]
+    changes = pd.concat(pairs)
     assert 0.03 <= changes["verdict"].dropna().isin(["rose", "fell"]).mean() <= 0.07
+    assert sum(each["clear"].any() for each in pairs) <= 2  # of nine, at a risk of 5% each
     raw = changes[changes["indicator"].isin(["home_users", "commuters", "inflow"])]
     assert raw["change"].notna().any()
     assert raw[["change_low", "change_high", "verdict"]].isna().all(axis=None)
@@ -51,6 +53,7 @@ def test_commutes_a_tenth_longer_are_found_among_2000(study_of, hangzhou, timed)
         "rose",
     ]
     row = found.loc["resident_mean_min"]
+    assert row["clear"]
     assert row["change_low"] < 0.1 * row["before"] < row["change_high"]
 
 

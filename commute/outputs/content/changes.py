@@ -9,13 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from commute.columns import COLUMNS
-from commute.comparison.changes import FELL, ROSE, SCOPES, UNSURE, sureness
+from commute.comparison.changes import FELL, ROSE, SCOPES, UNSURE, has_same_core, sureness
 from commute.comparison.compare import Comparison
 from commute.outputs.content import scales, tables
 from commute.outputs.content.scales import Key, Legend
 from commute.outputs.content.shading import Shading
 from commute.outputs.content.sheet import Figures, Sheet
-from commute.outputs.content.story import Caveat, Story, Zoning, caveats
+from commute.outputs.content.story import Caveat, Story, caveats
 from commute.support.arrays import Floats
 from commute.wording.words import MISSING, Words
 
@@ -178,17 +178,14 @@ class ChangeStory(Story):
         self.is_weighted = old.is_weighted and new.is_weighted
         if old.title != new.title:
             self.title = f"{old.title} → {new.title}"
-        by_level = dict(iter(comparison.changes.groupby("level")))
-        self.of_scopes = {
-            say(f"scope.{scope}"): Changes(by_level[scope], pd.Index([""]), self.city)
-            for scope in SCOPES
-            if scope in by_level
-        }
-        self.zonings = [zoning for zoning in self.zonings if zoning.key in by_level]
-        self.of_zonings: dict[Zoning, Changes] = {
-            zoning: Changes(by_level[zoning.key], zoning.keys, zoning.sheet)
-            for zoning in self.zonings
-        }
+
+        def changes(level: str, keys: pd.Index, like: Sheet) -> Changes:
+            return Changes(comparison.changes[comparison.changes["level"] == level], keys, like)
+
+        scopes = SCOPES[: 1 + has_same_core(comparison.before, comparison.after)]
+        self.of_scopes = {say(f"scope.{s}"): changes(s, pd.Index([""]), self.city) for s in scopes}
+        self.zonings = [zoning for zoning in self.zonings if zoning.key in comparison.zones]
+        self.of_zonings = {z: changes(z.key, z.keys, z.sheet) for z in self.zonings}
         self.unlike = caveats(comparison.doubts, say)
         gravest_first = ["grave", "caution", "note"].index
         self.caveats = sorted(

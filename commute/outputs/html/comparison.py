@@ -33,7 +33,12 @@ def render_comparison(comparison: Comparison) -> str:
 class _ChangeAtlas(Atlas):
     def __init__(self, story: ChangeStory) -> None:
         super().__init__(story, None)
-        self._changes = story.of_zonings
+        self._changes, first = story.of_zonings, story.of_zonings[story.districts]
+        self._opening = max(
+            (name for own in first.subjects.values() for name in own),
+            key=lambda name: len(first[name].clear_rows()),
+            default="ratio",
+        )
 
     def views(self) -> list[View]:
         """Give the one map, which opens on the indicator with most clear changes in districts."""
@@ -42,11 +47,11 @@ class _ChangeAtlas(Atlas):
             for subject, own in changes.subjects.items():
                 listed = options.setdefault(self._say(f"subject.{subject}"), {})
                 listed |= {name: changes[name].change.title for name in own} | listed
-        first = next(iter(self._changes.values()))
-        judged = [name for own in first.subjects.values() for name in own]
-        if not judged:
-            return [self._empty("changes", self._say("news.no_intervals"))]
-        opening = max(judged, key=lambda name: len(first[name].clear_rows()))
+        opening = self._opening
+        if not options:  # two names, since a list of one is not shown
+            options[""] = {
+                name: self._say(f"column.{name}") for name in (opening, "commuter_ratio")
+            }
         choices = [
             Choice("indicator", options, opening, True),
             self._level_choice([*self._changes]),
@@ -60,7 +65,8 @@ class _ChangeAtlas(Atlas):
     def _figures(self) -> list[dict[str, Any]]:
         packed = []
         for zoning, changes in self._changes.items():
-            layers = {name: change_shading(changes[name], zoning.say) for name in changes.judged}
+            mapped = [self._opening, *changes.judged]
+            layers = {name: change_shading(changes[name], zoning.say) for name in mapped}
             tips = {n: [changes[n].before, changes[n].after, changes[n].said] for n in layers}
             columns = [c for name in layers for c in (layers[name].figures, *tips[name])]
             packed.append(level := pack_level(columns, layers))

@@ -63,7 +63,7 @@ class Canvas:
     def __init__(self, fonts: Fonts, title: str, note: str, credit: str, height: float) -> None:
         self.fonts, self.height, self._title, self._note = fonts, height, title, note
         titles = wrap(title, WIDTH - 8, 11)
-        notes = wrap(note, WIDTH - 8, 7) + wrap(credit if self.can_draw(credit) else "", WIDTH, 7)
+        notes = wrap(note, WIDTH - 8, 7) + wrap(credit, WIDTH - 8, 7)
         self._above, self._below = 12 + 14 * len(titles), 8 + 9.5 * len(notes)
         self._whole = self._below + height + self._above
         self._figure = Figure((WIDTH / 72, self._whole / 72), DPI)
@@ -74,10 +74,6 @@ class Canvas:
             self.write(4, height + self._above - 12 - 14 * number, line, size=11, color=NAVY)
         for number, line in enumerate(notes):
             self.write(4, -8 - 9.5 * number, line, size=7, color=SOFT)
-
-    def can_draw(self, text: str) -> bool:
-        """Tell whether the installed fonts have every character of a text."""
-        return self.fonts.can_draw(legible(text))
 
     def axes(self, left: float, bottom: float, width: float, height: float) -> Axes:
         """Add axes to the body."""

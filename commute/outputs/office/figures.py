@@ -154,7 +154,9 @@ class _Easel:
                 )
                 level, flows = story.levels[finest], flows[flows["level"] == finest]
                 outline = self._ground.shapes(found.outlines[number : number + 1])
-                circle = shapely.buffer(shapely.centroid(outline), 1000 * reach.reach_km, 32)
+                circle = shapely.buffer(
+                    shapely.centroid(outline), 1000 * reach.reach_km, quad_segs=32
+                )
                 box = shapely.total_bounds([*outline, circle[0].buffer(150 * reach.reach_km)])
                 title = self._say(
                     "common.pair", name=self._say("map_title.catchments"), text=place.name

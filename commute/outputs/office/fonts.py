@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from matplotlib import font_manager
 
+from commute.outputs.office.look import legible
+
 # The first that has a character draws it. DejaVu Sans comes with Matplotlib.
 _PREFERRED = (
     "Arial", "Liberation Sans", "DejaVu Sans", "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB",
@@ -20,12 +22,12 @@ class Fonts:
         self.lacking: set[str] = set()
         self._unused = _installed()
         self._tried: dict[str, set[int]] = {}
-        self._drawn = {ord("\n")}
+        self._drawn: set[int] = set()
         self.can_draw("a")
 
     def can_draw(self, text: str) -> bool:
         """Tell whether every character has a font, and add to `families` any that it takes."""
-        for character in sorted(set(map(ord, text)) - self._drawn):
+        for character in sorted(set(map(ord, legible(text))) - self._drawn):
             if character in self._drawn:
                 continue
             if family := self._family_of(character):

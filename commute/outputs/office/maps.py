@@ -143,7 +143,7 @@ class Map:
                 continue
             middle = seen.centroid if seen.contains(seen.centroid) else seen.point_on_surface()
             lines = [name, *filter(None, captions[zone : zone + 1])]
-            if self._canvas.can_draw(name):
+            if self._canvas.fonts.can_draw(name):
                 spot = (np.array([middle.x, middle.y]) - self._view[0]) / self._m_per_point
                 _ = self._label(spot, lines) or self._label(spot, lines[:1])
 

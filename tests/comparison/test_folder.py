@@ -1,0 +1,70 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import commute
+from commute.cli.main import main
+from commute.comparison.folder import read_comparison
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def studies(study_of, strips, tmp_path_factory):
+    """Two years, in which the commutes from the district 007 grow by a half."""
+    home = tmp_path_factory.mktemp("years")
+    for seed, name in enumerate(("before", "after")):
+        random = np.random.default_rng(seed)
+        anchors = random.uniform(0, (0.2, 0.01, 0.2, 0.01), (1000, 4))
+        people = pd.DataFrame(anchors, columns=["home_lon", "home_lat", "work_lon", "work_lat"])
+        minutes = random.uniform(20, 40, 1000) * (1 + seed * (people["home_lon"] < 0.1) / 2)
+        districts = strips(**{"007": (0, 0.1), "NA": (0.1, 0.2)})
+        study_of(people.assign(minutes=minutes), 10, districts=districts).write(home / name)
+    return home
+
+
+def test_the_command_writes_a_folder_that_stands_alone(studies, tmp_path, capsys, monkeypatch):
+    home = shutil.copytree(studies, tmp_path / "years")
+    monkeypatch.chdir(tmp_path)
+    untouched = contents(home)
+    for _ in range(2):
+        assert main(["compare", "years/before", "years/after"]) == 0
+    assert "The mean commute time rose from 3" in capsys.readouterr().out
+    assert contents(home) == untouched
+    expected = commute.compare(home / "before", home / "after").changes
+    shutil.rmtree(home)
+    pd.testing.assert_frame_equal(
+        read_comparison(tmp_path / "comparison").changes, expected, atol=1e-6
+    )
+    header = (tmp_path / "comparison/changes.csv").read_text("utf-8-sig").splitlines()[0]
+    assert header == "level,zone,indicator,before,after,change,change_low,change_high,verdict,clear"
+
+
+@pytest.mark.parametrize("output", ["before", "after", "after/new", "before/../after", "."])
+def test_it_never_writes_into_a_study(studies, output):
+    untouched = contents(studies)
+    with pytest.raises(commute.InputError, match="would write into the study"):
+        commute.compare(studies / "before", studies / "after").write(studies / output)
+    assert contents(studies) == untouched
+
+
+@pytest.mark.parametrize(("old", "new"), [("change_low", "low"), (",unsure,", ",unsure,x,x,")])
+def test_a_table_that_was_changed_is_explained(studies, tmp_path, old, new):
+    table = commute.compare(studies / "before", studies / "after").write(tmp_path)[1]
+    table.write_text(table.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(commute.InputError, match="was changed"):
+        commute.export(tmp_path)
+
+
+def test_studies_with_every_figure_hidden_are_compared_and_exported(study_of, tmp_path):
+    people = pd.DataFrame(
+        [(0.05, 0.01, 0.15, 0.01)], columns=["home_lon", "home_lat", "work_lon", "work_lat"]
+    )
+    study = study_of(people, 10, levels={"grid": {"grid_m": 50_000}})
+    report = commute.compare(study, study).write(tmp_path)[0]
+    assert "no change can be judged" in report.read_text("utf-8")
+    assert [path.name for path in commute.export(tmp_path)] == ["study.xlsx", "report.docx"]
