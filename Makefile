@@ -23,6 +23,7 @@ accuracy: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.accuracy.file_cases "$(COMMUTE_EVAL_DATA)/../cases"
 	$(BIN)/python -m benchmarks.accuracy.planning "$(COMMUTE_EVAL_DATA)"
 	$(BIN)/python -m benchmarks.accuracy.road_distances "$(COMMUTE_EVAL_DATA)"
+	$(BIN)/python -m benchmarks.accuracy.unchanged_city
 	$(BIN)/python -m benchmarks.accuracy.flawed_deliveries "$(COMMUTE_EVAL_DATA)"
 
 $(BIN)/python:

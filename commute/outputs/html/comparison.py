@@ -48,10 +48,6 @@ class _ChangeAtlas(Atlas):
                 listed = options.setdefault(self._say(f"subject.{subject}"), {})
                 listed |= {name: changes[name].change.title for name in own} | listed
         opening = self._opening
-        if not options:  # two names, since a list of one is not shown
-            options[""] = {
-                name: self._say(f"column.{name}") for name in (opening, "commuter_ratio")
-            }
         choices = [
             Choice("indicator", options, opening, True),
             self._level_choice([*self._changes]),

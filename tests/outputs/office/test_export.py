@@ -59,9 +59,9 @@ def test_a_map_has_each_zones_colour_at_300_dpi_and_a_true_scale_bar(town, tmp_p
     assert Image.open(path).info["dpi"] == pytest.approx((300, 300), abs=0.1)
     harbour, midtown, orchard = (pixels_of(path, RATIO_COLOURS[n]) for n in (4, 2, 0))
     assert harbour.max() < midtown.mean() < orchard.min()
-    # A district is 9.62 km wide. The dark half of a bar of 5 km lies in the lower left corner.
+    # A district is 9.62 km wide. A bar of 5 km lies in the lower left corner.
     ink = np.asarray(Image.open(path).convert("L"))[-260:-60, 30:400] < 60
-    assert ink.sum(axis=1).max() / np.ptp(harbour) == pytest.approx(2.5 / 9.62, rel=0.05)
+    assert ink.sum(axis=1).max() / np.ptp(midtown) == pytest.approx(5 / 9.62, rel=0.03)
 
 
 def test_chinese_is_drawn_with_no_missing_glyph(town):

@@ -64,6 +64,8 @@ def assert_figure(text, row, name):
     figure, _, interval = text.partition("\n")
     assert_written(figure, [row[name]])
     ends = [row.get(f"{name}_{end}") for end in ("low", "high")]
+    if not interval and None not in ends and ends[1] - ends[0] < 0.01:  # they would read alike
+        return
     assert_written(interval, ends, digits=0.005 if "commuters" in name else None)
 
 

@@ -13,7 +13,7 @@
   commute.kinds.zones = (frame, view) => {
     const { base } = frame;
     const core = frame.outline({ weight: 2.6, className: "core" });
-    frame.draw = ({ level = 0, indicator }, changed) => {
+    frame.draw = ({ level = 0, indicator = view.tips[0] }, changed) => {
       const { columns, layers } = base.figures[level];
       for (const option of frame.figure.querySelectorAll("[data-choice=indicator] option")) {
         option.disabled = !layers[option.value];
