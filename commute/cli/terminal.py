@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import rich.box
 import rich.progress
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from commute.wording.words import Words, count, share
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 30
 _LOG_EVERY_S = 30
-_NARROW = 100  # characters, under which the table goes without the commuters' flag
+_NARROW = 100  # characters, under which the tables go without the core's intervals and these
+_WIDE_COLUMNS = ("work_users", "commuter_balance")
+_HEADING_WIDTH = 9
 # The columns, each with any flag that colours it.
 _COLUMNS = {
     "home_users": None,
@@ -95,7 +97,9 @@ def show_study(published: Published, written: list[Path]) -> None:
     say(title, style="bold")
     console = Console()
     console.width = console.width if console.is_terminal else 200
-    console.print(_indicators(story), _districts(story, console.width))
+    is_narrow = console.width < _NARROW
+    tables = (_indicators(story, is_narrow), _districts(story, is_narrow))
+    console.print(*(each for each in tables if each.row_count))
     say(*_notes(story), "", style="dim")
     say(*(words.joined([f.claim, f.support]) for f in headlines(findings(story))))
     show_caveats(story)
@@ -122,25 +126,27 @@ def _plain_path(path: Path) -> Path:
 
 def table(corner: str) -> Table:
     """Start a table, with the heading of its first column."""
-    return Table(corner, box=rich.box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
+    names = Column(corner, overflow="fold")
+    return Table(names, box=rich.box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
 
 
-def _indicators(story: Story) -> Table:
+def _indicators(story: Story, is_narrow: bool) -> Table:
     from commute.outputs.content.tables import key_indicators
 
     listed = table(story.say("report.indicator"))
     for scope in story.scopes:
         listed.add_column(scope, justify="right")
-        listed.add_column(story.say("terminal.interval"), style="dim")
+        if scope == story.scopes[0] or not is_narrow:
+            listed.add_column(story.say("terminal.interval"), style="dim")
     for figures in key_indicators(story):
         cells = [figures.heading]
         for row in range(len(story.scopes)):
             cells += [f"{figures.texts[row]} {figures.unit}".strip(), figures.interval(row)]
-        listed.add_row(*map(text, cells))
+        listed.add_row(*map(text, cells[: len(listed.columns)]))
     return listed
 
 
-def _districts(story: Story, width: int) -> Table:
+def _districts(story: Story, is_narrow: bool) -> Table:
     zones, sheet = story.districts, story.districts.sheet
     rows = zones.busiest_first[:MOST_ROWS]
     rows = sorted(rows) if len(rows) == len(zones.names) else rows
@@ -148,19 +154,20 @@ def _districts(story: Story, width: int) -> Table:
     columns = [[text(zones.names[row]) for row in rows]]
     for name, flag in _COLUMNS.items():
         figures = sheet[name]
-        has_no_room = name == "commuter_balance" and width < _NARROW
+        has_no_room = is_narrow and name in _WIDE_COLUMNS
         if has_no_room or (name == "resident_mean_min" and not figures.known.any()):
             continue
         flags = sheet[flag].flags if flag else None
-        heading = figures.heading.replace(" ", "\n", 1)
-        listed.add_column(
-            f"{heading}\n{figures.unit}".strip(), justify="left" if figures.flags else "right"
-        )
+        heading = text(f"{figures.heading}\n{figures.unit}".strip())
+        heading = text("\n").join(heading.wrap(Console(), _HEADING_WIDTH, overflow="fold"))
+        listed.add_column(heading, justify="left" if figures.flags else "right", no_wrap=True)
         columns.append(
             [text(figures.texts[r], _COLOURS.get(flags[r], "") if flags else "") for r in rows]
         )
         if name == "ratio":
-            listed.add_column(story.say("terminal.interval").replace(" ", "\n"), style="dim")
+            listed.add_column(
+                story.say("terminal.interval").replace(" ", "\n"), style="dim", no_wrap=True
+            )
             columns.append([text(figures.interval(row)) for row in rows])
     for cells in zip(*columns, strict=True):
         listed.add_row(*cells)

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from commute.cli.terminal import show_study
 
 
@@ -22,3 +24,13 @@ def test_in_chinese_the_terminal_is_chinese_throughout(metropolis, capsys):
     names = {"Metropolis", "Harbour", "Midtown", "Orchard", "Hills"}
     assert set(re.findall(r"[A-Za-z_]{2,}", printed)) == names
     assert "万人" in printed
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_nothing_is_cut_short_in_eighty_columns(metropolis, capsys, monkeypatch, language):
+    for name, value in {"FORCE_COLOR": "1", "COLUMNS": "80", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    show_study(metropolis(language), [])
+    printed = capsys.readouterr().out
+    assert "…" not in printed
+    assert max(line.count("─") for line in printed.splitlines()) <= 80
