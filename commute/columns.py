@@ -300,6 +300,9 @@ PERSON = (
 
 _declare(Column("noise_share", Kind.SHARE, "share"))  # of anchors, which are in no centre
 
+# The doubts whose `share` is one of people, and is rounded as such.
+DOUBTS_ABOUT_PEOPLE = ("has_edge", "unclear_edge", "never_move", "twin_sims", "codes_outside")
+
 # The sections of the summary that describe the records, and not people.
 RECORD_FACTS = {
     "records": ("read", "used", "dropped"),

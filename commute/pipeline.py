@@ -143,7 +143,9 @@ def _locate(reading: FirstPass, config: Config, progress: Progress) -> Observed:
 
 def _conclude(observed: Observed, geography: Geography, config: Config) -> Study:
     """Go from the table of people to what may be published."""
-    noise, doubts = Noise(config.privacy.min_count), [*observed.doubts, *geography.doubts]
+    given_weights = "weight" in observed.people and geography.census is None
+    noise = Noise(config.privacy.min_count, given_weights)
+    doubts = [*observed.doubts, *geography.doubts]
     located = place(counted_people(observed.people), geography, noise)
     doubts += name_holes(located, observed.outages, noise)
     people = describe_commutes(located, geography, config.cost)
@@ -154,7 +156,7 @@ def _conclude(observed: Observed, geography: Geography, config: Config) -> Study
         doubts += found
     located = replace(located, people=people)
     joined = _cluster_and_join(located, observed.daily_anchors, config.method)
-    weighted = census is not None or "weight" in observed.people
+    weighted = census is not None or given_weights
     measured = measure(located, joined, geography, noise, weighted=weighted)
     about = {
         "title": config.title,
@@ -166,7 +168,7 @@ def _conclude(observed: Observed, geography: Geography, config: Config) -> Study
         "settings": config.model_dump(mode="json", by_alias=True),
     }
     findings = Findings(observed, located, joined, measured, geography.stations, doubts)
-    published = publish(findings, config.privacy, config.balance, about)
+    published = publish(findings, noise, config.privacy, config.balance, about)
     return Study(published, config.output, config.tiles, config.side_files, config.keep)
 
 

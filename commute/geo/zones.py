@@ -28,8 +28,8 @@ GRID_CELLS = 3000  # the most that a map stays readable with
 FULL_CELL_ANCHORS = 50  # fewer give a ratio that is mostly chance
 FULL_CELL_SHARE = 0.85  # of anchors, which a grid of a suitable size has in full cells
 
-# Given the square of each anchor, it gives the anchors of each square, as they may be published.
-Tally = Callable[[Ints], Floats]
+# Given the square of each anchor, it gives the anchors and the people of each square, with noise.
+Tally = Callable[[Ints], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,18 +90,20 @@ def grid_zones(
 ) -> Grid:
     """Lay a square grid over people's anchors, of a size that suits them unless one is given.
 
-    Only squares with the anchors of `min_count` people become zones, since a square drawn around a
+    Only squares in which `min_count` people live or work become zones, since one drawn around a
     lone home would give it away. The people of the others count as outside. `key` is the config's.
     """
     least = 2 * min_count - 1  # anchors, of which a person has two at most
     for size in [size_m] if size_m else GRID_SIZES_M:
         square, numbers = pd.factorize(cell_numbers(xy, size), sort=True)
-        anchors = tally(square)
+        anchors, people = tally(square)
         full = max(2 * least, min(FULL_CELL_ANCHORS, anchors.sum() / 10))
         mostly_full = anchors[anchors >= full].sum() >= FULL_CELL_SHARE * anchors.sum()
-        if mostly_full and (anchors >= least).sum() <= GRID_CELLS:
+        if mostly_full and (people > min_count - 1).sum() <= GRID_CELLS:
             break
-    kept = (anchors > least - 1) if size_m else (anchors >= min(least, anchors.max()))
+    kept = people > min_count - 1
+    if not (size_m or kept.any()):
+        kept = people == people.max()
     if not kept.any():
         raise InputError(
             f"No cell of a {size:g} m grid holds enough people to be shown. "

@@ -14,6 +14,7 @@ from commute.support.arrays import Bools, Floats
 
 FEWEST_RESIDENTS = 10  # in the data; fewer cannot stand for a zone
 MOST_WEIGHT = 10  # times the usual: an operator's share does not differ so much between zones
+MOST_SEEN = 1.5  # times the whole census: second phones and another year do not explain more
 EDGE_SHARE = 0.02  # of the commuters are seen at one end alone: the data has an edge
 CUT_SHARE = 0.1  # of a zone's area lies beyond that edge: the zone is only partly covered
 
@@ -24,22 +25,24 @@ def expand(
     """Give each row's weight, such that a zone's published residents add up to its census.
 
     People from outside take the usual weight. So do those of a zone that the data hardly holds, or
-    holds in part: its other residents are then counted only where they commute in.
+    holds in part: its other residents are then counted only where they commute in. So do
+    those of a zone where the census has nobody, since they are real people with real jobs.
     """
     row = np.flatnonzero(placed.home >= 0)
     members = Members(people, len(residents), row, placed.home[row])
     seen = noise.count(members.count.value, members.count.key)
     stand_for = np.nan_to_num(ratio(members.expanded.value * seen, members.count.value))
     names = placed.zones.table["label"]
-    if (over := noise.is_enough(seen) & (seen - noise.is_on * MOST_NOISE > residents)).any():
+    enough = seen >= max(FEWEST_RESIDENTS, noise.min_count)
+    over = enough & (seen - noise.is_on * MOST_NOISE > residents)
+    if seen[over].sum() > MOST_SEEN * residents.sum():
         raise InputError(
             f"census: it gives fewer residents than the data holds in "
             f"{join_some(names[over].tolist())}. "
             "Check that it counts single people, not thousands or 万, and has the same borders."
         )
     own = ratio(residents, stand_for)
-    sound = seen >= max(FEWEST_RESIDENTS, noise.min_count)
-    sound = sound if sound.any() else noise.is_enough(seen)
+    sound = (enough if enough.any() else noise.is_enough(seen)) & (residents > 0)
     if not sound.any():
         raise InputError(
             "census: no zone has enough residents in the data to be expanded. Give a census of "
@@ -56,6 +59,7 @@ def expand(
         Doubt(key, gravity, {"names": join_some(names[zones].tolist())})
         for key, gravity, zones in (
             ("not_expanded", Gravity.CAUTION, ~sound & (residents > 0)),
+            ("over_census", Gravity.CAUTION, over),
             ("partly_covered", Gravity.CAUTION, cut),
         )
         if zones.any()

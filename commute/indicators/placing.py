@@ -107,8 +107,16 @@ def _grid(
     seen = (np.abs(xy) < FAR_M).all(axis=1) & np.r_[np.ones(len(people), bool), people["commutes"]]
     count, key = (np.tile(people[name], 2)[seen] for name in ("count", "key"))
 
-    def tally(square: Ints) -> Floats:
-        return noise.count(np.bincount(square, count), np.bincount(square, key))
+    def tally(square: Ints) -> tuple[Floats, Floats]:
+        ends = np.full(len(seen), -1)
+        ends[seen] = square
+        home, work = ends.reshape(2, -1)
+        once = np.r_[np.ones(len(home), bool), work != home][seen]
+        anchors, persons = (
+            noise.count(np.bincount(square, count * each), np.bincount(square, key * each))
+            for each in (1, once)
+        )
+        return anchors, persons
 
     return grid_zones(xy[seen], tally, size_m, noise.min_count, projection, config_key(level))
 

@@ -25,6 +25,8 @@ class Noise:
     """The noise and the threshold of a study. With a `min_count` of 1 there is neither."""
 
     min_count: int
+    # The weights are a supplier's, and may be a known total over an exact count.
+    given_weights: bool = False
 
     @property
     def is_on(self) -> bool:

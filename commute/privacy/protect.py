@@ -7,8 +7,8 @@ from commute.columns import Column, Kind
 from commute.indicators.derived import Estimate
 from commute.indicators.figures import Figure
 from commute.indicators.ratio import ratio
-from commute.privacy.noise import Noise
-from commute.support.arrays import Floats
+from commute.privacy.noise import MOST_NOISE, Noise
+from commute.support.arrays import Bools, Floats
 
 _ROUND_STEPS = np.array(
     [float(f"{digit}e{power}") for power in range(-9, 13) for digit in (1, 2, 5)]
@@ -29,19 +29,40 @@ def protect(column: Column, figure: Figure, noise: Noise) -> Estimate:
     if column.kind == Kind.QUANTILE:  # it is one person's own value
         finest *= 10
     step = _step(np.fmax(ratio(_GRAIN.get(column.kind, figure.value), count), finest))
-    shown = noise.is_enough(np.minimum(count, figure.count))
-    value = np.where(shown, _rounded(figure.value, step), np.nan)
+    value = np.where(_has_enough(figure.count, count, noise), _rounded(figure.value, step), np.nan)
     return Estimate(value, count, _rounded(figure.spread, step), step**2 / 12)
+
+
+def rough_share(share: float, people: float) -> float:
+    """Round a share that a doubt quotes, to whole per cents or more coarsely, but not to nothing.
+
+    >>> rough_share(0.07, 5000), rough_share(0.07, 60), rough_share(0.02, 30)
+    (0.07, 0.05, 0.1)
+    """
+    step = _step(np.clip(_GRAIN[Kind.SHARE] / people, 0.01, 1))
+    return float(np.maximum(_rounded(np.asarray(share), step), step))
+
+
+def _has_enough(true: Floats, noisy: Floats, noise: Noise) -> Bools:
+    """Tell the sets with `min_count` true people, in such a way that a gap does not count them.
+
+    If the true count alone decided, 12 people with an empty mean could only be 9. So where the
+    noisy count is no proof of enough people, a few sets that have enough are hidden too.
+    """
+    proven = noise.is_enough(noisy - MOST_NOISE)
+    return proven | noise.is_enough(np.minimum(noisy, true - (MOST_NOISE - 1)))
 
 
 def _total(figure: Figure, count: Floats, noise: Noise) -> Estimate:
     """Give the noisy count times the mean weight. A hidden count is taken to be at the threshold.
 
     The exact mean of unequal weights would tell how many people have each, so it is rounded away.
+    So is any supplier's weight: if it is a census over the residents, it would give them back.
     """
     weight = np.nan_to_num(ratio(figure.value, figure.count))
-    unequal = ~np.isclose(weight, figure.spread, rtol=1e-12, atol=0)
-    step = np.where(unequal, _step(weight), 1)
+    unequal = ~np.isclose(weight, figure.spread, rtol=1e-9, atol=0)
+    rough = unequal | noise.given_weights
+    step = np.where(rough, _step(weight * (2 if noise.given_weights else 1)), 1)
     value = np.where(noise.is_enough(count), _rounded(weight * count, step), np.nan)
     spread = np.nan_to_num(_rounded(figure.spread, _step(figure.spread / 20)))
     nobody = figure.count == 0
@@ -49,7 +70,7 @@ def _total(figure: Figure, count: Floats, noise: Noise) -> Estimate:
         np.where(nobody, 0, value),
         np.where(nobody, 0, np.maximum(count, noise.min_count)),
         spread,
-        np.where(nobody, 0, noise.variance * spread**2 + unequal * step**2 / 12),
+        np.where(nobody, 0, noise.variance * spread**2 + rough * step**2 / 12),
     )
 
 

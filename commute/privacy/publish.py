@@ -8,6 +8,7 @@ import geopandas as gpd
 import pandas as pd
 
 from commute.clustering.join import Joined
+from commute.columns import DOUBTS_ABOUT_PEOPLE
 from commute.config.model import Privacy
 from commute.errors import Doubt
 from commute.geo.datum import WGS84
@@ -21,6 +22,7 @@ from commute.privacy import summary as sections
 from commute.privacy.grid import make_grid
 from commute.privacy.individuals import list_people
 from commute.privacy.noise import Noise
+from commute.privacy.protect import rough_share
 from commute.privacy.published import Level, Published
 from commute.privacy.release import release
 from commute.wording.words import Words
@@ -37,10 +39,11 @@ class Findings(NamedTuple):
     doubts: Sequence[Doubt]
 
 
-def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, Any]) -> Published:
+def publish(
+    found: Findings, noise: Noise, privacy: Privacy, limits: Limits, about: dict[str, Any]
+) -> Published:
     """Protect every figure about people. `about` heads the summary, and names its language."""
     observed, located, joined, measured, stations, _ = found
-    noise = Noise(privacy.min_count)
 
     def level(zones: MeasuredZones) -> Level:
         table, flows = (release(each, noise, limits) for each in (zones.table, zones.flows))
@@ -63,7 +66,8 @@ def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, 
         people, districts.table, districts.od, grid
     )
     doubts = [*found.doubts, *doubts_about(districts.table, summary, limits, is_grid=zones.is_grid)]
-    doubts = sorted(map(_rounded, doubts), key=lambda doubt: -doubt.gravity)
+    doubts = [_rounded(doubt, people["counted"] or 1, noise) for doubt in doubts]
+    doubts.sort(key=lambda doubt: -doubt.gravity)
     say = Words(about["language"], noun="grid" if zones.is_grid else "district")
     summary["doubts"] = list(map(say.doubt, doubts))
     summary["doubt_details"] = [asdict(doubt) | {"gravity": int(doubt.gravity)} for doubt in doubts]
@@ -82,14 +86,15 @@ def publish(found: Findings, privacy: Privacy, limits: Limits, about: dict[str, 
     )
 
 
-def _rounded(doubt: Doubt) -> Doubt:
-    """Keep two digits of each share, since all its digits would give the counts behind it."""
-    shares = {
-        name: value
+def _rounded(doubt: Doubt, people: float, noise: Noise) -> Doubt:
+    """Keep two digits of each share, and fewer where they would give the people behind it."""
+    values = {
+        name: float(f"{value:.2g}") if isinstance(value, float) and value < 1 else value
         for name, value in doubt.values.items()
-        if isinstance(value, float) and value < 1
     }
-    return replace(doubt, values=doubt.values | {n: float(f"{v:.2g}") for n, v in shares.items()})
+    if noise.is_on and doubt.key in DOUBTS_ABOUT_PEOPLE:
+        values["share"] = rough_share(doubt.values["share"], people)
+    return replace(doubt, values=values)
 
 
 def _with_points(table: pd.DataFrame) -> gpd.GeoDataFrame:

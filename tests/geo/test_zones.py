@@ -14,7 +14,11 @@ from commute.support import limits
 
 def lay_grid(lon, lat, size_m, min_count):
     plane = Projection.around(lon, lat)
-    return grid_zones(plane.forward(lon, lat), np.bincount, size_m, min_count, plane, "districts")
+
+    def tally(square):  # as if everybody lived and worked in one square
+        return np.bincount(square), np.ceil(np.bincount(square) / 2)
+
+    return grid_zones(plane.forward(lon, lat), tally, size_m, min_count, plane, "districts")
 
 
 def zones_of(*polygons):

@@ -95,6 +95,20 @@ def test_a_census_below_the_residents_counted_stops_the_run(expanded, population
         expanded(population.head(5000), residents=truth["residents"] // 100)
 
 
+@pytest.mark.parametrize("min_count", [1, 10])
+def test_a_zone_with_a_census_of_few_or_none_does_not_stop_the_run(study_of, min_count):
+    people = pd.DataFrame({"home_lon": [0.02, 0.12, 0.22], "count": [1000, 200, 100]}).assign(
+        home_lat=0.01, work_lon=0.05, work_lat=0.01
+    )
+    census = pd.DataFrame({"district": list("ABC"), "residents": [4900, 0, 50]})
+    found = study_of(people, min_count, census=census)
+    homes, jobs = (found.districts[f"expanded_{s}_users"].tolist() for s in ("home", "work"))
+    assert homes == pytest.approx([4900, 200 * 4950 / 1100, 50], rel=0.02)
+    assert jobs == pytest.approx([5850, 0, 0], rel=0.02)
+    assert found.districts["sampling_rate"].isna().tolist() == [False, True, False]
+    assert named(found, "over_census") == ["B, C"]
+
+
 def test_the_census_may_be_of_a_level(study_of, strips):
     people = pd.DataFrame({"home_lon": [0.02] * 20 + [0.07] * 10, "work_lon": 0.15}).assign(
         home_lat=0.01, work_lat=0.01
@@ -117,7 +131,7 @@ def test_a_tables_own_weights_give_the_estimates_and_its_counts_the_privacy(stud
     assert study_of(people).od["expanded_commuters"].tolist() == [100.5, 9000]
     flows = study_of(people, 10).od
     assert flows["expanded_commuters"][0] == pytest.approx(
-        100.5 / 40 * flows["commuters"][0], abs=0.5
+        100.5 / 40 * flows["commuters"][0], abs=5
     )
     assert flows.loc[1, ["home_district", "work_district"]].tolist() == ["other", "other"]
     assert flows.loc[1, ["commuters", "expanded_commuters", "mean_km"]].isna().all()

@@ -143,3 +143,14 @@ def test_centres_are_the_known_ones_and_employment_centres_hold_jobs(study_of):
         "work": 1000,
         "jobs": 500,
     }
+
+
+def test_a_square_is_a_zone_by_its_people_and_not_by_their_anchors(study_of):
+    """Each square has 13 residents who work far away, or 6 who also work in it."""
+    homes = np.arange(20) / 50 + 0.005
+    far = pd.DataFrame({"home_lon": homes, "home_lat": 0.004, "work_lon": 0.005, "count": 13})
+    near = pd.DataFrame({"home_lon": homes, "home_lat": 0.022, "work_lon": homes, "count": 6})
+    people = pd.concat([far.assign(work_lat=0.04), near.assign(work_lat=0.023)])
+    table = study_of(people, 10, levels={"grid": {"grid_m": 1000}}).levels["grid"].table
+    assert len(table) == 21
+    assert (table["home_users"] >= 10).sum() == 20

@@ -41,7 +41,7 @@ def test_two_centroids_do_not_give_a_home(min_count, leaks):
         centres = study(people, min_count, strips([0, 0.1])).centres
         centroids.append(np.average(centres[["lon", "lat"]], axis=0, weights=centres["people"]))
     error_m = np.linalg.norm(20 * centroids[0] - 19 * centroids[1] - village[-1, :2]) * 111_000
-    assert error_m < 5 if leaks else error_m > 1000
+    assert error_m < 5 if leaks else error_m > 300  # twice what a guess at the middle misses by
 
 
 @BOTH

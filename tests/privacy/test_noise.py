@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from commute.columns import COLUMNS
-from commute.indicators.figures import Members
+from commute.indicators.figures import Figure, Members
 from commute.privacy.noise import Noise
 from commute.privacy.protect import protect
 
@@ -56,6 +56,17 @@ def test_a_mean_needs_enough_true_people_too():
     members = sets_of(9, np.random.default_rng(0))
     assert np.isfinite(protect(COLUMNS["people"], members.count, NOISE).value).any()
     assert np.isnan(protect(COLUMNS["mean_km"], members.mean(np.ones(9000)), NOISE).value).all()
+
+
+def test_what_is_shown_and_hidden_of_a_set_never_leaves_one_true_count():
+    sizes = {}
+    for size in range(1, 30):
+        counted = Figure(*np.full((2, 4096), float(size)), EVERY_KEY, np.ones(4096))
+        count, mean = (protect(COLUMNS[n], counted, NOISE).value for n in ("people", "mean_km"))
+        for seen in set(zip(np.nan_to_num(count), np.isnan(mean), strict=True)):
+            sizes.setdefault(seen, set()).add(size)
+    assert min(len(each) for (count, _), each in sizes.items() if count < 25) >= 2
+    assert min(len(each) for each in sizes.values() if min(each) < 10) >= 3
 
 
 @pytest.mark.parametrize("size", [20, 200])

@@ -3,6 +3,7 @@
 import re
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -100,3 +101,32 @@ def test_a_day_with_few_people_does_not_say_how_few():
     shown = records_sections({"quality": {"days": days}}, Noise(10))["quality"]["days"]
     assert [day["people"] for day in shown] == [0, None, None, Noise(10).count(50, 9)]
     assert "key" not in shown[0]
+
+
+@pytest.mark.parametrize(("min_count", "least", "most"), [(1, 1, 1), (10, 0, 0.55)])
+def test_a_suppliers_weight_does_not_give_the_residents_back(
+    study_of, strips, min_count, least, most
+):
+    """The supplier has expanded each zone to its census, which the reader knows."""
+    rng = np.random.default_rng(0)
+    true, census = rng.integers(20, 200, 100), rng.integers(5000, 9000, 100)
+    people = pd.DataFrame(
+        {"home_lon": np.arange(100) / 100 + 0.005, "count": true, "weight": census}
+    )
+    people = people.assign(home_lat=0.01, work_lon=0.005, work_lat=0.02)
+    zones = strips(**{f"Z{i:02}": (i / 100, (i + 1) / 100) for i in range(100)})
+    table = study_of(people, min_count, districts=zones).districts
+    guess = (census * table["home_users"] / table["expanded_home_users"]).round()
+    assert least <= (guess == true).mean() <= most
+
+
+@pytest.mark.parametrize(("min_count", "different"), [(1, 3), (10, 1)])
+def test_a_doubts_share_does_not_count_a_few_people(study_of, min_count, different):
+    def share(inbound):
+        flows = pd.DataFrame(
+            {"home_zone": ["A", "B", "X"], "work_zone": list("BAA"), "count": [15, 15, inbound]}
+        )
+        doubts = study_of(flows, min_count).published.doubts
+        return next(doubt.values["share"] for doubt in doubts if doubt.key == "codes_outside")
+
+    assert len({share(inbound) for inbound in (2, 3, 4)}) == different

@@ -166,7 +166,7 @@ def _residents(sheet: _Sheet, column: Column, name: str) -> Floats:
     _check_whole(names, rows["row"].to_list(), people, name)
     found: dict[int, float] = {}
     for row, zone in rows.select("row", "zone").iter_rows():
-        if not 0 < people[row] <= MOST_RESIDENTS:
+        if not 0 <= people[row] <= MOST_RESIDENTS:
             raise _bad_count(name, names[row], texts[row], column.unit())
         if found.setdefault(zone, people[row]) != people[row]:
             raise InputError(
@@ -216,7 +216,6 @@ def _bad_count(name: str, zone: str, text: str | None, unit: float) -> InputErro
     found = f'"{text[:30]}"' if text else "empty"
     times = f", in units of {unit:,.0f} people" if unit > 1 else ""
     return InputError(
-        f'{name}: the population of "{zone}" is {found}{times}. Give a whole number of people '
-        "above zero, such as 503859, or the unit in the heading, such as (万人) or (thousands). A "
-        "zone with no residents can be merged into a neighbour."
+        f'{name}: the population of "{zone}" is {found}{times}. Give a whole number of people, '
+        "such as 503859 or 0, or the unit in the heading, such as (万人) or (thousands)."
     )

@@ -74,7 +74,6 @@ def test_zones_keyed_by_code(read):
         ("上城区,10\n宾江区,20", 'Is "滨江区" the same as "宾江区"'),
         ("上城区,10\n,20", "no row for 1 of the districts"),
         ("上城区,10", "no row for 1 of the districts: 滨江区"),
-        ("上城区,10\n滨江区,0", '"滨江区" is "0".*above zero'),
         ("上城区,10\n滨江区,-4", '"滨江区" is "-4"'),
         ("上城区,10\n滨江区,", '"滨江区" is empty'),
         ("上城区,10\n滨江区,many", '"滨江区" is "many"'),
@@ -87,6 +86,10 @@ def test_zones_keyed_by_code(read):
 def test_bad_tables(read, rows, message):
     with pytest.raises(InputError, match=f"census.csv: .*{message}"):
         read(f"district,residents\n{rows}\n")
+
+
+def test_a_zone_may_have_no_residents(read):
+    assert read("district,residents\n上城区,1323400\n滨江区,0\n") == [1323400, 0]
 
 
 def test_two_columns_of_numbers_are_ambiguous(read):
