@@ -119,8 +119,8 @@ def _office_calendars(country: str | None, timezone: str, years: list[int]) -> l
     years = [*years, *(year + 1 for year in years)]
     categories = ("public", _OFFICE_DAYS.get(code, "public"))
     calendars = [
-        holidays.country_holidays(code, each, years, categories=categories)
-        for each in parts or [None]
+        holidays.country_holidays(code, each or None, years, categories=categories)
+        for each in parts or [""]
     ]
     for calendar in calendars:
         if calendar.weekend == {SUNDAY}:  # the day of rest in law, but offices have two
