@@ -188,7 +188,9 @@ ZONE = (
     *_both_sides(_DISTANCES),
     *_labels("census_residents", unit="people"),
     *_declare(
-        Column("sampling_rate", Kind.RATIO, "share", 2, of=("home_users", "census_residents"))
+        Column(
+            "sampling_rate", Kind.RATIO, "share", 2, of=("direct_home_users", "census_residents")
+        )
     ),
     *_WEIGHTED,
     *_labels("name", "parent"),

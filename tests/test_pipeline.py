@@ -262,3 +262,5 @@ def test_the_paper_method_runs_on_the_sample():
     gap = (study.districts["ratio"] - study.districts["ratio_direct"]).abs().max()
     assert study.summary["clustering"]["largest_ratio_gap"] == pytest.approx(gap, abs=1e-3)
     assert gap > 0
+    # The census expands the people counted one by one, also where no cluster is credited.
+    assert study.districts["sampling_rate"].gt(0).all()

@@ -30,16 +30,17 @@ def centre_table(
     sets = Sets.of(len(is_job), row, number, commutes=people["commutes"].to_numpy()[row], **sides)
     figures = figures_of(people, sets, CENTRE, weighted=weighted)
     lon, lat = located.districts.zones.projection.inverse(np.r_[home.centres, work.centres])
+    people_column = "expanded_people" if weighted else "people"
+    members = figures[people_column]
     for name, value in (
         ("lon", lon),
         ("lat", lat),
         ("radius_m", np.r_[home.radii_m, work.radii_m]),
     ):
-        figures[name] = figures["people"].with_value(value)
+        figures[name] = members.with_value(value)
 
     lon, lat, size = (
-        protect(COLUMNS[name], figures[name], noise).value
-        for name in ("lon", "lat", "expanded_people" if weighted else "people")
+        protect(COLUMNS[name], figures[name], noise).value for name in ("lon", "lat", people_column)
     )
     order = np.lexsort((lat, lon, -size, is_job))
     order = order[~np.isnan(lon[order])]

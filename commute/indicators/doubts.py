@@ -45,7 +45,7 @@ def _too_thin(districts: pd.DataFrame, counted: float, limits: Limits) -> Iterat
     low, high = (peopled[f"{prefix}ratio_{end}"].to_numpy()[:, None] for end in ("low", "high"))
     unsure = ((low < limits) & (high > limits)).any(axis=1)
     few_people = counted < FEW_PEOPLE
-    if len(peopled) and (
+    if (hidden | unsure).any() and (
         few_people or (len(peopled) >= _FEWEST_ZONES and np.mean(hidden | unsure) >= MOSTLY)
     ):
         shares = {"hidden": float(hidden.mean()), "share": float(np.mean(hidden | unsure))}

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from commute.columns import COLUMNS, EXPANDED, Column, Columns, Kind, Who
 from commute.indicators.ratio import ratio
@@ -27,9 +28,25 @@ class Figure:
     count: Floats
     key: Ints  # the sum of their privacy keys
     spread: Floats  # the standard error: over √count for a mean, and times √count for a total
+    # 1 where the weights are equal, and near 0 where a few people have nearly all the weight.
+    evenness: Floats
+
+    @classmethod
+    def of_count(cls, count: Floats, key: ArrayLike) -> Figure:
+        """Give the number of people in each set."""
+        ones = np.ones(len(count))
+        return cls(count, count, np.asarray(key).astype(np.int64), ones, ones)
 
     def __getitem__(self, sets: Any) -> Figure:
-        return Figure(self.value[sets], self.count[sets], self.key[sets], self.spread[sets])
+        return Figure(*(each[sets] for each in vars(self).values()))
+
+    def expand(self, weight: Floats, squares: Floats) -> Figure:
+        """Give the people whom a count stands for, from their weights' sum and sum of squares."""
+        spread, evenness = (
+            np.sqrt(ratio(squares, self.count)),
+            ratio(weight**2, squares * self.count),
+        )
+        return replace(self, value=weight, spread=spread, evenness=evenness)
 
     def with_value(self, value: Any) -> Figure:
         """Give another figure of the same people."""
@@ -65,14 +82,12 @@ class Members:
     @cached_property
     def count(self) -> Figure:
         """The people in the data."""
-        count, key = (self.total(self.column(name)) for name in ("count", "key"))
-        return Figure(count, count, key.astype(np.int64), np.ones(self.size))
+        return Figure.of_count(*(self.total(self.column(name)) for name in ("count", "key")))
 
     @cached_property
     def expanded(self) -> Figure:
         """The people whom they stand for."""
-        spread = np.sqrt(ratio(self.total(self._squares), self.count.value))
-        return replace(self.count, value=self.total(self._weight), spread=spread)
+        return self.count.expand(self.total(self._weight), self.total(self._squares))
 
     def mean(self, values: Floats) -> Figure:
         """Give the sum of weight × value over the sum of weights."""
@@ -81,7 +96,7 @@ class Members:
         squares = self.total(self._squares * (values - mean[self.number]) ** 2)
         count = self.count.value
         spread = ratio(np.sqrt(squares * ratio(count**2, count - 1)), weight)
-        return replace(self.count, value=mean, spread=spread)
+        return replace(self.expanded, value=mean, spread=spread)
 
     def quantile(self, values: Floats, share: float) -> Figure:
         """Give the value that has this share of the weight at or below it.
@@ -97,7 +112,8 @@ class Members:
         below, weight = self._weight[order].cumsum(), self.expanded.value
         wanted, slack = weight.cumsum() - (1 - share) * weight, 1e-11 * below[-1]
         ends = np.searchsorted(below, [wanted - slack, wanted + slack]).clip(max=len(below) - 1)
-        return self.count.with_value(np.where(weight > 0, values[order[ends]].mean(axis=0), np.nan))
+        middle = values[order[ends]].mean(axis=0)
+        return self.expanded.with_value(np.where(weight > 0, middle, np.nan))
 
     @cached_property
     def _weight(self) -> Floats:

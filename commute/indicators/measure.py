@@ -152,6 +152,6 @@ def _whole_table(people: pd.DataFrame, sets: Sets, projection: Projection, weigh
         # Snapping to a grid may lengthen the best matching.
         "min_commute_km": mean.with_value(np.minimum(least_km, mean.value)),
         "min_commute_grid_m": mean.with_value(grid_m),
-        "radius_km": figures["commuters"].with_value(radius),
+        "radius_km": figures.get("expanded_commuters", figures["commuters"]).with_value(radius),
     }
     return Table(CITY, {}, figures)

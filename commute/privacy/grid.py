@@ -1,6 +1,5 @@
 """Map cells that grow until they hold enough people."""
 
-from dataclasses import replace
 from typing import Any
 
 import geopandas as gpd
@@ -62,13 +61,10 @@ def make_grid(
     own_km2 = (size_m / 1000) ** 2 - covered_km2
     hourly = np.isin(layer, LAYERS[: PEAK_FRAME + 1])
     count = np.where(hourly, count.round(6).round(), count)
-    counted = Figure(count, count, key.astype(np.int64), np.ones(len(count)))
+    counted = Figure.of_count(count, key)
     figures = {"people": counted}
     if weighted:
-        spread = np.sqrt(squares / count)
-        figures["expanded_people"] = replace(
-            counted, value=np.where(hourly, 0, weight), spread=spread
-        )
+        figures["expanded_people"] = counted.expand(np.where(hourly, 0, weight), squares)
     table = release(Table(SQUARE, {"layer": layer, "size_m": size_m}, figures), noise, (0, 0))
     shown = table["people"].astype(float)
     if weighted:

@@ -16,6 +16,7 @@ _ROUND_STEPS = np.array(
 # A step of rounding, times the number of people, is at least this. For other kinds it is the
 # figure itself, which is what one usual person adds to the sum.
 _GRAIN = {Kind.SHARE: 2.0, Kind.POSITION: 0.1}  # people; degrees, or about 10 km
+_EVEN_ENOUGH = 0.5  # as when one person in ten has six times the weight of the others
 
 
 def protect(column: Column, figure: Figure, noise: Noise) -> Estimate:
@@ -28,7 +29,8 @@ def protect(column: Column, figure: Figure, noise: Noise) -> Estimate:
     finest = 10.0 ** -(column.decimals + (3 if column.kind == Kind.SHARE else 1))
     if column.kind == Kind.QUANTILE:  # it is one person's own value
         finest *= 10
-    step = _step(np.fmax(ratio(_GRAIN.get(column.kind, figure.value), count), finest))
+    grain = _GRAIN.get(column.kind, figure.value) * _lopsided(figure)
+    step = _step(np.fmax(ratio(grain, count), finest))
     value = np.where(_has_enough(figure.count, count, noise), _rounded(figure.value, step), np.nan)
     return Estimate(value, count, _rounded(figure.spread, step), step**2 / 12)
 
@@ -62,7 +64,8 @@ def _total(figure: Figure, count: Floats, noise: Noise) -> Estimate:
     weight = np.nan_to_num(ratio(figure.value, figure.count))
     unequal = ~np.isclose(weight, figure.spread, rtol=1e-9, atol=0)
     rough = unequal | noise.given_weights
-    step = np.where(rough, _step(weight * (2 if noise.given_weights else 1)), 1)
+    grain = weight * _lopsided(figure) * (2 if noise.given_weights else 1)
+    step = np.where(rough, _step(grain), 1)
     value = np.where(noise.is_enough(count), _rounded(weight * count, step), np.nan)
     spread = np.nan_to_num(_rounded(figure.spread, _step(figure.spread / 20)))
     nobody = figure.count == 0
@@ -72,6 +75,11 @@ def _total(figure: Figure, count: Floats, noise: Noise) -> Estimate:
         spread,
         np.where(nobody, 0, noise.variance * spread**2 + rough * step**2 / 12),
     )
+
+
+def _lopsided(figure: Figure) -> Floats:
+    """Give how many times coarser to round where a few heavy people would show through."""
+    return np.fmax(ratio(_EVEN_ENOUGH, figure.evenness), 1)
 
 
 def _step(least: ArrayLike) -> Floats:

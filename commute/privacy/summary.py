@@ -73,7 +73,7 @@ def clustering_section(
     )
 
     def describe(side: Side) -> Section:
-        share = Figure(np.array([side.noise_share]), count, key.astype(np.int64), np.zeros(1))
+        share = Figure.of_count(count, key).with_value(side.noise_share)
         [shown] = protect(COLUMNS["noise_share"], share, noise).value.round(3).tolist()
         return {
             "centres": len(side.centres),

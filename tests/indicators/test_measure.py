@@ -229,3 +229,11 @@ def test_exact_figures_add_up(study_of, population, hangzhou):
         assert expected.sum() + outside[side] == 3000
     jobs = found.od.groupby("work_district")["commuters"].sum()
     assert jobs[districts["district"]].tolist() == districts["commuter_jobs"].tolist()
+
+
+@pytest.mark.parametrize(("jobs_in_b", "doubted"), [(150, False), (30, True)])
+def test_a_small_study_is_doubted_only_if_some_district_is_unsure(study_of, jobs_in_b, doubted):
+    people = pd.DataFrame(
+        {"home_lon": [0.05, 0.15], "work_lon": [0.15, 0.05], "count": [jobs_in_b, 25]}
+    ).assign(home_lat=0.01, work_lat=0.01)
+    assert ("few_people" in [doubt.key for doubt in study_of(people).published.doubts]) == doubted

@@ -85,3 +85,16 @@ def test_districts_less_their_parts_do_not_give_the_small_part(min_count, leaks)
     )
     guess = whole.to_numpy() - halves[::2].to_numpy()
     assert (guess == small).all() if leaks else (guess == small).mean() < 0.35
+
+
+@BOTH
+def test_one_heavy_person_does_not_show_through_their_set(study_of, min_count, leaks):
+    """Of 300 neighbours, one stands for more people than all the others."""
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"home_lon": rng.uniform(0.01, 0.09, 300), "weight": 2.0})
+    people = people.assign(home_lat=0.01, work_lon=0.15, work_lat=0.01)
+    medians = set()
+    for lon in np.linspace(0.065, 0.075, 6):  # commutes of 8.3 to 9.5 km
+        people.loc[0, ["home_lon", "weight"]] = lon, 5000
+        medians.add(study_of(people, min_count).districts["resident_median_km"][0])
+    assert len(medians) == (6 if leaks else 1)

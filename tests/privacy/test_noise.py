@@ -61,7 +61,7 @@ def test_a_mean_needs_enough_true_people_too():
 def test_what_is_shown_and_hidden_of_a_set_never_leaves_one_true_count():
     sizes = {}
     for size in range(1, 30):
-        counted = Figure(*np.full((2, 4096), float(size)), EVERY_KEY, np.ones(4096))
+        counted = Figure.of_count(np.full(4096, float(size)), EVERY_KEY)
         count, mean = (protect(COLUMNS[n], counted, NOISE).value for n in ("people", "mean_km"))
         for seen in set(zip(np.nan_to_num(count), np.isnan(mean), strict=True)):
             sizes.setdefault(seen, set()).add(size)
