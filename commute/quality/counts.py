@@ -74,18 +74,18 @@ def _count(
 ) -> None:
     for person in range(len(starts) - 1):
         last_day = last_hour = last_s = -1
-        for i in range(starts[person], starts[person + 1]):
-            second = seconds[i] - origin_s
+        own = slice(starts[person], starts[person + 1])
+        own_s, own_filler = seconds[own], filler[own]
+        for i in range(len(own_s)):
+            second = np.int64(np.uint32(own_s[i] - origin_s))  # never negative, so quick to divide
             day, hour = second // DAY_S, second // HOUR_S
-            if day != last_day:
-                people_by_day[day] += 1
-                keys_by_day[day] += keys[person]
+            people_by_day[day] += day != last_day
+            keys_by_day[day] += keys[person] * (day != last_day)
             people_by_hour[hour] += hour != last_hour
             last_day, last_hour = day, hour
-            if not filler[i]:
+            if not own_filler[i]:
                 records_by_day[day] += 1
-                records_by_minute[second % DAY_S // 60] += 1
+                records_by_minute[np.uint32(second - day * DAY_S) // 60] += 1
                 if last_s >= 0:
-                    gap_s = second - last_s
-                    gaps[gap_s // GAP_STEP_S if gap_s < _LONGEST_GAP_S else -1] += 1
+                    gaps[np.uint32(min(second - last_s, _LONGEST_GAP_S)) // GAP_STEP_S] += 1
                 last_s = second

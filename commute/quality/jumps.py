@@ -18,7 +18,7 @@ _QUICK_S = 3 * HOUR_S  # there and back, with two periodic updates at the far en
 FAST_KMH = 25  # as the crow flies, with the stay and the silence before and after it included
 _SURE_KMH = 200  # no vehicle turns round at this speed
 _STEP_SHARE = 0.3  # of its jumps; a misplaced cell may land near a person's way by chance
-_PERSON, _NEAR, _MIDDLING, _JUMPS = range(4)
+_STILL, _NEAR, _MIDDLING, _JUMPS = range(4)
 _SLOTS = 1 << 16  # of the table of one person's positions; two seldom share one
 
 
@@ -44,9 +44,12 @@ class Returns(NamedTuple):
 def find_jumps(tracks: Tracks) -> Jumps:
     """Find the jumps in one pass over the rows."""
     rows, suspect = np.empty(len(tracks.lon), np.int64), np.empty((len(tracks.lon), 2), np.bool_)
-    shrink, table = east_scale(tracks.lat[tracks.starts[:-1]]), np.full((_SLOTS, 4), -1, np.int32)
+    shrink, table = east_scale(tracks.lat[tracks.starts[:-1]]), np.zeros((_SLOTS, 4), np.uint32)
     near, far = NEAR_M / MICRODEGREE_M, JUMP_M / MICRODEGREE_M
-    n = _list_jumps(tracks.starts, tracks.lon, tracks.lat, shrink, near, far, table, rows, suspect)
+    moves = np.empty(np.diff(tracks.starts).max(initial=0), np.uint8)
+    n = _list_jumps(
+        tracks.starts, tracks.lon, tracks.lat, shrink, near, far, moves, table, rows, suspect
+    )
     return Jumps(rows[:n], suspect[:n, 0], suspect[:n, 1])
 
 
@@ -79,34 +82,44 @@ def _list_jumps(
     shrink: Floats,
     near: float,
     far: float,
-    table: NDArray[np.int32],
+    moves: NDArray[np.uint8],
+    table: NDArray[np.uint32],
     rows: Ints,
     suspect: Bools,
 ) -> int:
-    """`table` counts, by the hash of a position, one person's moves to it and from it."""
+    """`table` counts, by the hash of a position, one person's moves to it and from it.
 
-    def slot(i: int) -> int:
-        return int(((lon[i] << 32) + lat[i]) * 0x2545F4914F6CDD1D >> 36) & (len(table) - 1)
+    Only its counts at the ends of their jumps are read, so only those are cleared.
+    """
+
+    def slot(x: int, y: int) -> np.uint64:
+        return np.uint64(((x << 32) + y) * 0x2545F4914F6CDD1D >> 36 & (len(table) - 1))
 
     n = 0
     for person in range(len(starts) - 1):
-        first = n
-        for i in range(starts[person] + 1, starts[person + 1]):
-            east, north = (lon[i] - lon[i - 1]) * shrink[person], float(lat[i] - lat[i - 1])
+        first, start, scale = n, starts[person], shrink[person]
+        x, y = lon[start : starts[person + 1]], lat[start : starts[person + 1]]
+        for i in range(len(x) - 1):
+            east, north = (x[i + 1] - x[i]) * scale, float(y[i + 1] - y[i])
             squared = east * east + north * north
-            if squared == 0:
-                continue
-            move = _NEAR + (squared >= near * near) + (squared > far * far)
-            rows[n] = i
-            n += move == _JUMPS
-            for end in (slot(i - 1), slot(i)):
-                if table[end, _PERSON] != person:
-                    table[end, _PERSON] = person
-                    table[end, _NEAR] = table[end, _MIDDLING] = table[end, _JUMPS] = 0
-                table[end, move] += 1
+            moves[i] = (squared > 0) + (squared >= near * near) + (squared > far * far)
+        for i in range(len(x) - 1):
+            if moves[i] == _JUMPS:
+                rows[n] = start + i + 1
+                n += 1
+                for move in range(table.shape[1]):
+                    table[slot(x[i], y[i]), move] = table[slot(x[i + 1], y[i + 1]), move] = 0
+        if n == first:
+            continue
+        here = slot(x[0], y[0])
+        for i in range(len(x) - 1):
+            before, here = here, slot(x[i + 1], y[i + 1])
+            table[before, moves[i]] += 1
+            table[here, moves[i]] += 1
         for k in range(first, n):
             for side in range(2):
-                end, other = slot(rows[k] - 1 + side), slot(rows[k] - side)
+                a, b = rows[k] - 1 + side, rows[k] - side
+                end, other = slot(lon[a], lat[a]), slot(lon[b], lat[b])
                 steps = table[end, _NEAR] + table[end, _MIDDLING]
                 lone = table[end, _NEAR] == 0 and steps <= _STEP_SHARE * table[end, _JUMPS]
                 suspect[k, side] = lone and table[other, _NEAR] > 0

@@ -19,6 +19,8 @@ from commute.people.windows import DAY_S
 from commute.quality.tracks import MICRODEGREE_M, square_of
 from commute.reading.records.rows import MICRODEGREES, Tracks
 from commute.support.arrays import Bools, Ints
+from commute.support.compiled import compiled
+from commute.support.numbering import number
 
 SQUARE_M = 1_000
 _SCALES = 6  # each doubles the square, since the countryside needs large ones to hold a few people
@@ -42,15 +44,30 @@ class Outage(NamedTuple):
 
 def count_by_square(tracks: Tracks) -> pl.DataFrame:
     """Count the `people` seen in each `square` of each `scale`, on each `day`."""
-    person = np.arange(len(tracks.user)).repeat(np.diff(tracks.starts))
-    square = square_of(tracks.lon, tracks.lat, SQUARE_M)
-    columns = {"person": person, "day": tracks.seconds // DAY_S, "square": square}
-    seen, counts = pl.DataFrame(columns), []
+    day, counts = tracks.seconds // DAY_S, []
+    visit = np.arange(len(tracks.user)).repeat(np.diff(tracks.starts)) << 16 | day
+    square, squares = number(square_of(tracks.lon, tracks.lat, SQUARE_M))
     for scale in range(_SCALES):
-        seen = seen.unique()
-        counts.append(seen.group_by("square", "day").len("people").with_columns(scale=scale))
-        seen = seen.with_columns(square=_enlarge(seen["square"].to_numpy(), 1))
+        n = _keep_distinct(visit, square, np.full(len(squares), -1))
+        visit, square = visit[:n], square[:n]
+        cell, cells = number(square.astype(np.int64) << 16 | visit & 0xFFFF)
+        columns = {"square": squares[cells >> 16], "day": cells & 0xFFFF}
+        counts.append(pl.DataFrame(columns | {"people": np.bincount(cell), "scale": scale}))
+        larger, squares = number(_enlarge(squares, 1))
+        square = larger.take(square)
     return pl.concat(counts)
+
+
+@compiled
+def _keep_distinct(visit: Ints, square: NDArray[np.uint32], last_visit: Ints) -> int:
+    """Move each square's first row in each `visit`, a person's day, to the front. Count them."""
+    n = 0
+    for i in range(len(visit)):
+        is_first = last_visit[square[i]] != visit[i]
+        last_visit[square[i]] = visit[i]
+        visit[n], square[n] = visit[i], square[i]
+        n += is_first
+    return n
 
 
 def find_outages(counts: pl.DataFrame, calendar: Calendar) -> tuple[list[Outage], pd.DataFrame]:
@@ -95,7 +112,7 @@ def by_calendar(
     day = (tracks.seconds // DAY_S).astype(np.int64) - calendar.first_day
     dates = calendar.first_day + np.arange(len(calendar.working))
     silent = np.array([(o.first_day <= dates) & (dates <= o.last_day) for o in outages])
-    square, squares = pd.factorize(square_of(tracks.lon, tracks.lat, SQUARE_M))
+    square, squares = number(square_of(tracks.lon, tracks.lat, SQUARE_M))
     hit = np.empty((len(tracks.user), len(outages)), np.bool_)
     for i, own in enumerate(silent):
         inside = _lie_in(squares, outages[i].around)[square]
@@ -106,9 +123,9 @@ def by_calendar(
         hidden |= people.repeat(sizes) & own[day]
     hit[np.logical_and.reduceat(hidden, tracks.starts[:-1])] = False  # nobody loses every day
     kinds, kind = np.unique(hit, axis=0, return_inverse=True)
-    for number, which in enumerate(kinds):
+    for group, which in enumerate(kinds):
         seen = ~silent[which].any(axis=0)
-        part = tracks.where((kind.ravel() == number).repeat(sizes) & seen[day])
+        part = tracks.where((kind.ravel() == group).repeat(sizes) & seen[day])
         yield part, replace(calendar, covered=calendar.covered & seen[:, None])
 
 

@@ -22,6 +22,7 @@ from commute.quality.tracks import (
 )
 from commute.reading.records.rows import Tracks
 from commute.support.arrays import Bools, Ints
+from commute.support.numbering import number
 
 _REASONS = _DEFAULT, _MISPLACED = "default_position", "misplaced_cell"
 _DEFAULT_ORIGINS = 6  # squares of JUMP_M; one misplaced cell is left from four at most
@@ -48,8 +49,9 @@ def count_arrivals(tracks: Tracks) -> Arrivals:
     position = position_of(tracks, slice(None))
     arrives = np.diff(position, prepend=0) != 0
     arrives[tracks.starts[:-1]] = True
+    site, sites = number(position.compress(arrives))
     return Arrivals(
-        pl.DataFrame({"position": position[arrives]}).group_by("position").len("arrivals"),
+        pl.DataFrame({"position": sites, "arrivals": np.bincount(site)}),
         pl.DataFrame({"position": position[away], "origin": origin}),
     )
 

@@ -12,7 +12,7 @@ from commute.stream.spill import RECORD, Spill
 from commute.stream.tracks import Cleaned, make_tracks
 from commute.support import limits
 
-BUCKET_ROWS = (600_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
+BUCKET_ROWS = (1_000_000, 4_000_000)  # small ones suit the CPU's cache, large ones the disk
 _ENOUGH_BUCKETS = 256
 
 

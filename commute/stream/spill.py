@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,8 @@ from commute.reading.records.rows import Kind, Rows, is_filler
 from commute.reading.records.source import Tally
 from commute.stream.cipher import crypt, new_secret
 from commute.stream.scratch import unusable
+from commute.support.arrays import Bools, Ints
+from commute.support.compiled import compiled
 from commute.support.private import new_name
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from commute.reading.records.source import Piece
 
 Label = TypeVar("Label")
+Columns = tuple[NDArray[Any], ...]  # those of `Rows`, in its order
 
 KIND_BITS = 3
 KIND_MASK = (1 << KIND_BITS) - 1
@@ -145,44 +148,38 @@ def spill_piece(piece: Piece, plan: SpillPlan, advance: Callable[[int], None] | 
     Only the file named in the result is ever read, so a task may be tried again.
     """
     spill = Spill()
-    waiting: list[NDArray[np.void]] = []
+    waiting: list[Columns] = []
     for batch in piece.batches():
         spill.tally += batch.tally
         if batch.ids is not None:
             spill.ids.add(batch.ids)
-        waiting.append(_select(batch.rows, plan, spill))
-        if sum(map(len, waiting)) >= plan.segment_rows:
-            _write_segment(waiting, plan, spill.segments)
+        if len((columns := _select(batch.rows, plan, spill))[0]):
+            waiting.append(columns)
+        if sum(len(part[0]) for part in waiting) >= plan.segment_rows:
+            _write_segment(waiting, plan, spill)
         if advance:
             advance(batch.size)
-    _write_segment(waiting, plan, spill.segments)
+    if waiting:
+        _write_segment(waiting, plan, spill)
     return spill
 
 
-def _select(rows: Rows, plan: SpillPlan, spill: Spill) -> NDArray[np.void]:
-    records = np.empty(len(rows.user), RECORD)
-    records["user"], records["seconds"], records["lon"] = rows.user, rows.seconds, rows.lon
-    records["lat_kind"] = rows.lat << KIND_BITS | (0 if rows.kind is None else rows.kind)
+def _select(rows: Rows, plan: SpillPlan, spill: Spill) -> Columns:
+    kind = np.zeros(len(rows.user), np.uint8) if rows.kind is None else rows.kind
+    columns: Columns = rows.user, rows.seconds, rows.lon, rows.lat, kind
 
-    def keep(wanted: NDArray[np.bool_], reason: str) -> NDArray[np.void]:
-        by_kind = np.bincount(records["lat_kind"][~wanted] & KIND_MASK).tolist()
+    def keep(wanted: Bools, reason: str) -> Columns:
+        by_kind = np.bincount(columns[-1][~wanted]).tolist()
         spill.by_reason_and_kind.update({(reason, kind): n for kind, n in enumerate(by_kind)})
-        return records.compress(wanted)
+        kept = np.flatnonzero(wanted)
+        return tuple(column.take(kept) for column in columns)
 
     period = plan.period
     if period.first or period.last or period.exclude:
-        records = keep(_in_period(records["seconds"] // DAY_S, period), "outside_period")
+        columns = keep(_in_period(rows.seconds // DAY_S, period), "outside_period")
     if plan.share < 1:
-        records = keep(records["user"] % _SAMPLE_STEPS < plan.share * _SAMPLE_STEPS, "not_sampled")
-    if len(records):
-        days = records["seconds"] // DAY_S
-        first = int(days.min())
-        counts = np.bincount(
-            (days - first) << KIND_BITS | records["lat_kind"].view("u4") & KIND_MASK
-        )
-        for i in counts.nonzero()[0].tolist():
-            spill.by_day_and_kind[first + (i >> KIND_BITS), i & KIND_MASK] += int(counts[i])
-    return records
+        columns = keep(columns[0] % _SAMPLE_STEPS < plan.share * _SAMPLE_STEPS, "not_sampled")
+    return columns
 
 
 def _in_period(days: NDArray[np.uint32], period: Period) -> NDArray[np.bool_]:
@@ -194,18 +191,20 @@ def _in_period(days: NDArray[np.uint32], period: Period) -> NDArray[np.bool_]:
     return inside
 
 
-def _write_segment(
-    waiting: list[NDArray[np.void]], plan: SpillPlan, segments: list[Segment]
-) -> None:
-    if not sum(map(len, waiting)):
-        return
-    # Joined as bytes, because NumPy would copy records field by field.
-    records = np.concatenate([part.view(np.uint8) for part in waiting]).view(RECORD)
-    waiting.clear()
-    slots = (records["user"] >> (64 - plan.slot_bits)).astype(np.uint16)
-    offsets = np.zeros((1 << plan.slot_bits) + 1, np.uint32)
-    offsets[1:] = np.bincount(slots, minlength=1 << plan.slot_bits).cumsum()
-    plain, data = records.take(slots.argsort(kind="stable")).view(np.uint8), records.view(np.uint8)
+def _write_segment(waiting: list[Columns], plan: SpillPlan, spill: Spill) -> None:
+    offsets, shift = np.zeros((1 << plan.slot_bits) + 1, np.uint32), np.uint64(64 - plan.slot_bits)
+    for user, seconds, _, _, kind in waiting:
+        first_day, last_day = int(seconds.min()) // DAY_S, int(seconds.max()) // DAY_S
+        by_day = np.zeros((last_day - first_day + 1, KIND_MASK + 1), np.int64)
+        _count(user, seconds, kind, shift, first_day, offsets[1:], by_day)
+        for day, each in np.argwhere(by_day).tolist():
+            spill.by_day_and_kind[first_day + day, each] += int(by_day[day, each])
+    offsets = offsets.cumsum(dtype=np.uint32)
+    records, cursor = np.empty(offsets[-1], RECORD), offsets.copy()
+    while waiting:
+        _pack(*waiting.pop(0), shift, cursor, records)
+    plain, segments = records.view(np.uint8), spill.segments
+    data = np.empty_like(plain)
     try:
         if segments:
             last = segments[-1]
@@ -220,3 +219,37 @@ def _write_segment(
     except OSError as error:
         raise unusable(plan.folder.parent, error) from None
     segments.append(Segment(path, secret, first, offsets))
+
+
+@compiled
+def _count(
+    user: NDArray[np.uint64],
+    seconds: NDArray[np.uint32],
+    kind: NDArray[np.uint8],
+    shift: np.uint64,
+    first_day: int,
+    by_slot: NDArray[np.uint32],
+    by_day_and_kind: Ints,
+) -> None:
+    for i in range(len(user)):
+        by_slot[user[i] >> shift] += 1
+        by_day_and_kind[seconds[i] // DAY_S - first_day, kind[i]] += 1
+
+
+@compiled
+def _pack(
+    user: NDArray[np.uint64],
+    seconds: NDArray[np.uint32],
+    lon: NDArray[np.int32],
+    lat: NDArray[np.int32],
+    kind: NDArray[np.uint8],
+    shift: np.uint64,
+    cursor: NDArray[np.uint32],
+    records: NDArray[np.void],
+) -> None:
+    """Put each row where the cursor of its slot stands."""
+    for i in range(len(user)):
+        record = records[cursor[user[i] >> shift]]
+        cursor[user[i] >> shift] += 1
+        record["user"], record["seconds"], record["lon"] = user[i], seconds[i], lon[i]
+        record["lat_kind"] = lat[i] << KIND_BITS | kind[i]

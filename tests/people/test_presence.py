@@ -4,10 +4,15 @@ import pytest
 
 from commute.people import presence
 from commute.people.observed import PEAK_FRAME
+from commute.people.table import Status
 from commute.people.windows import PEAK, SLEEP
 from commute.reading.records.rows import Tracks
 
 WORKING = np.array([True, True, False])
+
+
+def statuses(*names):
+    return pd.Categorical(names, [status.value for status in Status])
 
 
 def find(status, *sightings, peak_days=WORKING, key=0, night=np.nan):
@@ -18,7 +23,7 @@ def find(status, *sightings, peak_days=WORKING, key=0, night=np.nan):
     tracks = Tracks(
         np.array([key << 32], np.uint64), np.array([0, len(lon)]), seconds, lon, lon * 0
     )
-    people = pd.DataFrame({"status": [status], "night_lon": night, "night_lat": 0})
+    people = pd.DataFrame({"status": statuses(status), "night_lon": night, "night_lat": 0})
     return presence.find_presence(tracks, people, 0, WORKING, SLEEP, PEAK, peak_days)
 
 
@@ -79,7 +84,7 @@ def test_people_of_one_bucket_each_add_their_key():
     seconds, zero = np.array([10, 34] * 3, np.uint32) * 3600, np.zeros(6, np.int32)
     users = np.array([1, 20, 300], np.uint64) << np.uint64(32)
     tracks = Tracks(users, np.array([0, 2, 4, 6]), seconds, zero, zero)
-    status = ["commuter", "visitor", "no_workplace"]
+    status = statuses("commuter", "visitor", "no_workplace")
     people = pd.DataFrame({"status": status, "night_lon": np.nan, "night_lat": np.nan})
     found = presence.find_presence(tracks, people, 0, WORKING, SLEEP, PEAK, WORKING)
     assert found.table()["key"].tolist() == [301]
