@@ -8,7 +8,6 @@ from commute.cli import terminal
 from commute.comparison.compare import Comparison
 from commute.outputs.content import news
 from commute.outputs.content.changes import ChangeStory
-from commute.outputs.content.findings import headlines
 
 
 def show_comparison(comparison: Comparison, written: list[Path]) -> None:
@@ -30,6 +29,6 @@ def show_comparison(comparison: Comparison, written: list[Path]) -> None:
             texts = (table.names[row], *(each.texts[row] for each in table.columns))
             listed.add_row(*map(terminal.text, texts))
         console.print(listed)
-    for finding in (news.verdict(story), *headlines(news.news(story))):
+    for finding in (news.verdict(story), *news.main_news(news.news(story))):
         terminal.say(say.joined([finding.claim, finding.support]))
     terminal.show_written(say, written)

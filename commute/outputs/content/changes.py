@@ -119,8 +119,11 @@ class Changes:
 
         def signed(key: str) -> Figures:
             values = rows[key].to_numpy(float)
-            is_estimate = column.unit == "people" and key != "change"  # which gets three digits
-            shown = [float(f"{v:.3g}") if is_estimate else scale * v for v in values.tolist()]
+            shown = (scale * values).tolist()
+            if key == "change":
+                shown = [round(value, decimals) for value in shown]
+            elif column.unit == "people":  # the ends of an estimate get three digits
+                shown = [float(f"{value:.3g}") for value in shown]
             texts = [_signed(value, decimals) for value in shown]
             own = say.unit("people") if column.unit == "people" else unit
             return replace(both, unit=own, values=values, rounded=values, texts=texts)

@@ -9,7 +9,7 @@ from commute.columns import EXPANDED
 from commute.comparison.changes import CHANCE, UNSURE
 from commute.outputs.content.changes import CLEAR, Change, Changes, ChangeStory, text_column
 from commute.outputs.content.chapters import Chapter
-from commute.outputs.content.findings import Finding
+from commute.outputs.content.findings import Finding, headlines
 from commute.outputs.content.sheet import FLAGS, Figures, side_of
 from commute.outputs.content.story import Zoning
 from commute.outputs.content.tables import Table, make_table
@@ -34,6 +34,13 @@ def news(story: ChangeStory) -> list[Finding]:
         found += [*_of_zones(zoning, changes), *_flags(story, zoning, changes)]
     found += [finding for changes in core for finding in _of_scope(changes, is_city=False)]
     return [each._replace(is_sure=each.is_sure and _are_alike(story)) for each in found]
+
+
+def main_news(found: list[Finding]) -> list[Finding]:
+    """Choose the findings that head the report. Each subject has one before any has two."""
+    sure = [finding for finding in found if finding.is_sure]
+    turns = [sum(other.topic == each.topic for other in sure[:n]) for n, each in enumerate(sure)]
+    return headlines([sure[n] for n in np.argsort(turns, kind="stable")])
 
 
 def verdict(story: ChangeStory) -> Finding:

@@ -6,7 +6,6 @@ from typing import Any
 from commute.comparison.compare import Comparison
 from commute.outputs.content import news
 from commute.outputs.content.changes import ChangeStory, change_shading
-from commute.outputs.content.findings import headlines
 from commute.outputs.html.markup import TEMPLATES
 from commute.outputs.html.site import shared
 from commute.outputs.html.views import Atlas, Choice, View, pack_level
@@ -23,7 +22,7 @@ def render_comparison(comparison: Comparison) -> str:
         verdict=news.verdict(story),
         key_changes=[city[name] for name in city.key_indicators()],
         with_unit=news.with_unit,
-        headlines=headlines(found),
+        headlines=news.main_news(found),
         chapters=news.change_chapters(story, found),
         zone_tables=[news.change_tables(story, zoning) for zoning in story.zonings],
         scope_tables=news.scope_tables(story),

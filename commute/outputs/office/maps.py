@@ -151,8 +151,9 @@ class Map:
         """Draw the districts' borders, the legend, the scale bar, the north arrow and any inset."""
         canvas, story = self._canvas, self._ground.story
         paths = self._ground.outlines(self._districts)[1]
-        if self._districts.has_few and not self._districts.is_grid:
-            self._add(PathCollection(paths, facecolors="none", edgecolors=_BORDER, lw=0.45))
+        if not self._districts.is_grid:
+            width = 0.45 if self._districts.has_few else min(0.15, 100 / len(paths))
+            self._add(PathCollection(paths, facecolors="none", edgecolors=_BORDER, lw=width))
         left = FRAME[0] + 11
         room = canvas.legend(legend, left, HEIGHT - 1) - 8 - LINE
         self._scale_bar()

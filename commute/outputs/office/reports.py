@@ -15,7 +15,7 @@ from commute.outputs.office.document import Cell, Document
 from commute.outputs.office.figures import MAPPED
 from commute.wording.words import count
 
-FIRST_ROWS = 15  # of a chapter's table of many zones
+FIRST_ROWS = 10  # of a chapter's table of many zones
 MOST_ROWS = 250  # of a level's table at the end, which fills about seven pages
 _DIGEST = (
     "parent", "home_users", "ratio", "balance", "commuter_ratio", "resident_mean_min",
@@ -54,7 +54,7 @@ def study_report(story: Story, pictures: dict[str, Picture]) -> bytes:
 def comparison_report(story: ChangeStory, pictures: dict[str, Picture]) -> bytes:
     """Give the document of a comparison. A further level has a map where it has a clear change."""
     report, found = _Report(story, pictures), news.news(story)
-    report.summary([news.verdict(story), *headlines(found)], "")
+    report.summary([news.verdict(story), *news.main_news(found)], "")
     for table in news.scope_tables(story):
         report.table(table)
     by_subject = {table.name: table for table in news.change_tables(story, story.districts)}
@@ -75,12 +75,13 @@ def comparison_report(story: ChangeStory, pictures: dict[str, Picture]) -> bytes
 
 
 def _digest(story: Story, zoning: Zoning) -> Table:
-    """Give a level's main figures, as many as a page has room for."""
+    """Give a level's main figures. If all its zones are listed, they keep their file's order."""
     say, sheet = zoning.say, zoning.sheet
     columns = [sheet[name] for name in _DIGEST if sheet[name].known.any()]
     title = say("common.aside", text=say("document.key"), aside=zoning.title)
     notes = [*tables.zone_tables(story, zoning)[0].notes, say("document.by_home")]
     corner, rows = say("column.district"), zoning.busiest_first
+    rows = sorted(rows) if len(rows) <= MOST_ROWS else rows
     return tables.make_table(story, "digest", title, corner, zoning.names, columns, rows, notes)
 
 
@@ -170,13 +171,13 @@ class _Report:
         document.paragraph(say("document.reading"), "Heading2")
         for note in tables.closing_notes(self._story):
             document.paragraph(note)
+        self.indicators(say("report.indicators"), tables.all_indicators(self._story))
         document.paragraph(say("report.set_aside"), "Heading2")
         headings = [Cell(""), Cell(say("document.number")), Cell(say("column.share"))]
         for title, lines, note in accounts.ledgers(self._story):
             rows = [[Cell(text, "", line.is_total) for text in line[:3]] for line in lines]
             document.table(title, [headings, *rows], [True, False, False])
             document.note(note)
-        self.indicators(say("report.indicators"), tables.all_indicators(self._story))
 
     def table(self, table: Table) -> None:
         """A page is narrow, so each group of columns makes a table of its own."""

@@ -8,7 +8,6 @@ from commute.comparison.compare import Comparison
 from commute.errors import Doubt, Gravity
 from commute.outputs.content import news
 from commute.outputs.content.changes import ChangeStory
-from commute.outputs.content.findings import headlines
 
 
 @pytest.fixture
@@ -33,7 +32,7 @@ def story_of(rivertown, with_columns):
 def test_a_new_flag_or_a_mark_that_may_be_chance_is_no_news(story_of, ratio, marked):
     story = story_of(ratio)
     found = news.news(story)
-    assert headlines(found) == []
+    assert news.main_news(found) == []
     assert [each.claim for each in found] == ["Districts: no new flag rests on a clear change."]
     assert "differs in 1 of 3" in found[0].support
     assert news.verdict(story).claim == "No change stands out from chance."
@@ -54,7 +53,7 @@ def test_a_clear_change_is_told_with_its_interval(story_of):
 def test_unlike_studies_have_no_headline_and_every_doubt_says_whose_it_is(story_of):
     own = Doubt("as_written", Gravity.NOTE, {"text": "Odd."})
     story = story_of(1.68, [Doubt("unlike_sources", Gravity.GRAVE)], [own])
-    assert headlines(news.news(story)) == []
+    assert news.main_news(news.news(story)) == []
     assert "too unlike" in news.verdict(story).claim
     assert [doubt.cause.split(":")[0] for doubt in story.caveats] == [
         "The two studies come from different kinds of input.",

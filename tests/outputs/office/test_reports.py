@@ -147,7 +147,7 @@ def test_every_paragraph_has_a_style_and_no_font_of_its_own(exported):
     assert "Simulated data" in document.sections[0].header.paragraphs[0].text
 
 
-@pytest.mark.parametrize(("across", "longest"), [(20, 200), (30, 15)])
+@pytest.mark.parametrize(("across", "longest"), [(20, 200), (30, 10)])
 def test_many_zones_are_listed_whole_only_while_they_fit_a_few_pages(studied, across, longest):
     found = tables_of(io.BytesIO(study_report(Story(studied(6000, across, 10)), {})))
     assert max(len(rows) - 1 for _, rows in found if rows[0][0] == "District") == longest
