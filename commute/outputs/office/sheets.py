@@ -17,7 +17,11 @@ from commute.wording.words import count
 MOST_CELLS = 2_000_000  # with a figure, in one sheet. It keeps within Excel's rows too
 MOST_MATRIX_ZONES = 5_000
 _DAY_MIN = 24 * 60
-_FIGURES = ("before", "after", "change", "change_low", "change_high")
+# The figures of `changes.csv`, with their looks.
+_FIGURES: dict[str, tuple[str, ...]] = {
+    "before": (), "after": (), "change": ("bold",), "change_low": ("soft",),
+    "change_high": ("soft",),
+}  # fmt: skip
 
 
 class _Entry(NamedTuple):
@@ -55,7 +59,7 @@ def study_workbook(story: Story) -> bytes:
         if (table := getattr(published, field)) is not None:
             book.table(field, story.sheet(table), file)
     book.columns()
-    return book.finish(accounts.method(story))
+    return book.finish(tables.zone_tables(story, story.districts)[0].notes, accounts.method(story))
 
 
 def comparison_workbook(story: ChangeStory) -> bytes:
@@ -69,15 +73,15 @@ def comparison_workbook(story: ChangeStory) -> bytes:
         )
         for name in dict.fromkeys([*changes.key_indicators(), *rows.index]):
             numbers = [
-                _number(COLUMNS[name], rows[figure][name], "bold", is_change="change" in figure)
-                if figure == "change"
-                else _number(COLUMNS[name], rows[figure][name], is_change="change" in figure)
-                for figure in _FIGURES
+                _number(COLUMNS[name], rows[key][name], *looks, is_change="change" in key)
+                for key, looks in _FIGURES.items()
             ]
             cells = [Cell(scope), *numbers, Cell(rows["verdict"][name])]
             book.indicator(page, changes.both.exactly(name), cells)
     for zoning, changes in story.of_zonings.items():
-        rows, sheet = changes.table, changes.both
+        judged = [name for own in changes.subjects.values() for name in own]
+        places = changes.table["indicator"].map({name: n for n, name in enumerate(judged)})
+        rows, sheet = changes.table.loc[places.sort_values(kind="stable").index], changes.both
         own = {name: sheet.exactly(name) for name in rows["indicator"].unique()}
         zones = rows["zone"].map(dict(zip(zoning.keys, zoning.names, strict=True)))
         forms = rows["indicator"].map({n: number_format(f.column) for n, f in own.items()}).tolist()
@@ -85,14 +89,14 @@ def comparison_workbook(story: ChangeStory) -> bytes:
         fields = [
             Field(zoning.say("column.district"), zones),
             Field(say("report.indicator"), rows["indicator"].map(titles)),
-            *(Field(h, rows[n], forms) for h, n in zip(headings, _FIGURES, strict=False)),
+            *(Field(say(f"change.{k}"), rows[k], forms, looks) for k, looks in _FIGURES.items()),
             Field(headings[-1], verdict_texts(rows, say)),
             Field(say("workbook.code"), rows["zone"], looks=("soft",)),
             Field(say("workbook.column"), rows["indicator"], looks=("soft",)),
         ]
         book.add("changes", fields, 2, names.CHANGES, zoning.title)
     book.columns()
-    return book.finish(story.method())
+    return book.finish([say("workbook.points")], story.method())
 
 
 def _number(column: Column, value: float, *looks: str, is_change: bool = False) -> Cell:
@@ -113,7 +117,7 @@ class _Sheets:
 
     def indicators(self, headings: list[str]) -> Page:
         story, say = self._story, self._say
-        widths = [34, 10, *(15 if len(h) > 8 else 13 for h in headings), 62, 30]
+        widths = [34, 10, *[16] * len(headings), 72, 30]
         page = self._book.page(say("sheet.indicators"), widths)
         page.line(story.title, "title")
         page.line(
@@ -158,8 +162,10 @@ class _Sheets:
             is_label = column.kind == Kind.LABEL and column.unit != "people"
             return 0 if is_label else 1 + (sheet.leading(column.name) != column.name)
 
-        subjects = tables.subjects(sheet).values() if kind == "zones" else ()
-        order = dict.fromkeys([*(c.name for own in subjects for c in own), *sheet.table])
+        first = [sheet.leading(name) for name in ("commuters", "people")]
+        if kind == "zones":
+            first = [column.name for own in tables.subjects(sheet).values() for column in own]
+        order = dict.fromkeys([*first, *sheet.table])
         columns = sorted(
             (COLUMNS[n] for n in order if n in sheet.table and n in COLUMNS), key=place
         )
@@ -201,7 +207,7 @@ class _Sheets:
             page.row([heading, Cell(name, ("soft",)), definition])
         self._contents.append(_Entry(say("sheet.columns"), say("holds.columns"), ""))
 
-    def finish(self, method: list[tuple[str, str]]) -> bytes:
+    def finish(self, notes: list[str], method: list[tuple[str, str]]) -> bytes:
         story, say = self._story, self._say
         page = self._book.page(say("sheet.notes"), [30, 90, 42])
         if story.caveats:
@@ -215,6 +221,7 @@ class _Sheets:
         for sheet, holds, file in self._contents:
             page.row([sheet, holds, Cell(file, ("soft",))], link=sheet)
         page.line(say("workbook.empty" if story.min_count > 1 else "note.exact", **story.limits()))
+        page.line(say.joined(notes))
         page.line()
         page.line(say("report.about"), "section")
         for step, text in method:

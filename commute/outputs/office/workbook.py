@@ -136,8 +136,8 @@ class Workbook:
         return self._file.getvalue()
 
     def _sheet(self, name: str) -> Any:
-        """A level's name holds nothing that Excel forbids, but it may be too long."""
-        taken = {sheet.name.casefold() for sheet in self._book.worksheets()}
+        """A level's name holds no sign that Excel forbids, but it may be too long or be taken."""
+        taken = {"history", *(sheet.name.casefold() for sheet in self._book.worksheets())}
         ends = ("", *(f" ({number})" for number in range(2, len(taken) + 2)))
         names = (name[: LONGEST_NAME - len(end)] + end for end in ends)
         sheet = self._book.add_worksheet(next(n for n in names if n.casefold() not in taken))
