@@ -8,12 +8,10 @@ from commute.errors import InputError
 from commute.outputs import names
 from commute.outputs.files import data_files
 from commute.outputs.folder import replace_outputs
-from commute.outputs.formats import csv_bytes, read_csv
+from commute.outputs.formats import csv_bytes
 from commute.outputs.html.comparison import render_comparison
-from commute.outputs.stored import explained
 
 _SIDES = ("before", "after")
-_TEXTS = ("level", "zone", "indicator", "verdict")
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> list[Path]:
@@ -34,12 +32,8 @@ def write_comparison(comparison: Comparison, folder: Path) -> list[Path]:
 
 
 def read_comparison(folder: Path) -> Comparison:
-    """Read a comparison back. Its changes are those of the file, whichever version wrote it."""
-    found = compare(*(folder / side for side in _SIDES))
-    with explained(folder):
-        changes = read_csv(folder / names.CHANGES, _TEXTS).fillna({"zone": ""})
-        changes = changes[found.changes.columns].astype(found.changes.dtypes)
-    return replace(found, changes=changes)
+    """Compare the two copies again, since a spreadsheet may have changed `changes.csv`."""
+    return compare(*(folder / side for side in _SIDES))
 
 
 def _check_apart(folder: Path, studies: tuple[Path, ...]) -> None:

@@ -1,8 +1,6 @@
 """Read a study back from its output folder, which any released version may have written."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,15 +25,8 @@ def read_published(folder: Path, *, people: bool = False) -> Published:
             f"{folder}: this is not the output of a finished study, since it has no "
             f"{names.SUMMARY}. Give the folder that `commute run` wrote."
         )
-    with explained(folder):
-        return _read(folder, people)
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    """Name the folder when one of its files cannot be read."""
     try:
-        yield
+        return _read(folder, people)
     except (OSError, ValueError, KeyError, TypeError, DataSourceError, DataLayerError) as error:
         raise InputError(
             f"{folder}: one of its files is missing or was changed ({error}). Restore it, or run "

@@ -52,19 +52,11 @@ def test_it_never_writes_into_a_study(studies, output):
     assert contents(studies) == untouched
 
 
-@pytest.mark.parametrize(("old", "new"), [("change_low", "low"), (",unsure,", ",unsure,x,x,")])
-def test_a_table_that_was_changed_is_explained(studies, tmp_path, old, new):
-    table = commute.compare(studies / "before", studies / "after").write(tmp_path)[1]
-    table.write_text(table.read_text("utf-8").replace(old, new), "utf-8")
-    with pytest.raises(commute.InputError, match="was changed"):
-        commute.export(tmp_path)
-
-
 def test_studies_with_every_figure_hidden_are_compared_and_exported(study_of, tmp_path):
     people = pd.DataFrame(
         [(0.05, 0.01, 0.15, 0.01)], columns=["home_lon", "home_lat", "work_lon", "work_lat"]
     )
-    study = study_of(people, 10, levels={"grid": {"grid_m": 50_000}})
+    study = study_of(people, 10)
     report = commute.compare(study, study).write(tmp_path)[0]
     assert "no change can be judged" in report.read_text("utf-8")
     assert [path.name for path in commute.export(tmp_path)] == ["study.xlsx", "report.docx"]

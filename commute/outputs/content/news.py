@@ -140,7 +140,8 @@ def _worth_telling(changes: Changes) -> dict[str, bool]:
 
     Those of one subject move together, so only the first few that changed are told.
     """
-    told, subjects = {}, []
+    told: dict[str, bool] = {}
+    subjects: list[str] = []
     for subject, name in _leading_first(changes):
         if changes[name].clear_rows() and subjects.count(subject) < MOST_TOLD:
             told[name] = subject not in subjects

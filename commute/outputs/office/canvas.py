@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle, Wedge
 from matplotlib.text import Text
-from PIL import Image
 
 from commute.outputs.content.scales import Key, Legend
 from commute.outputs.office.fonts import Fonts
@@ -120,10 +118,8 @@ class Canvas:
             return Picture(self._title, self._note, None, crop)
         for text in texts:
             text.set_fontfamily(self.fonts.families)
-        drawn, file = FigureCanvasAgg(self._figure), io.BytesIO()
-        drawn.draw()
-        image = Image.frombuffer("RGBA", drawn.get_width_height(), drawn.buffer_rgba())
-        image.convert("RGB").save(file, "png", dpi=(DPI, DPI), compress_level=3)
+        file = io.BytesIO()
+        self._figure.savefig(file, format="png", dpi=DPI, pil_kwargs={"compress_level": 3})
         return Picture(self._title, self._note, file.getvalue(), crop)
 
     def _key(self, key: Key, left: float, y: float, room: float) -> None:

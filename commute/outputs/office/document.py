@@ -12,7 +12,7 @@ import jinja2
 import numpy as np
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
-from docx.shared import Mm, Pt
+from docx.shared import Emu, Mm, Pt
 from docx.text.paragraph import Paragraph
 
 from commute.outputs.office import look
@@ -56,7 +56,7 @@ class Document:
         facts.created = facts.modified = dt.datetime.now(dt.UTC)
         page = self._file.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
-        page.left_margin = page.right_margin = (Mm(210) - Pt(WIDTH)) // 2
+        page.left_margin = page.right_margin = Emu((Mm(210) - Pt(WIDTH)) // 2)
         page.top_margin, page.bottom_margin = Mm(24), Mm(22)
         page.different_first_page_header_footer = True
         self._add_run(page.header.paragraphs[0], header)
@@ -92,7 +92,7 @@ class Document:
             self.paragraph(self._say("figure.not_drawn"), "Note")
             return
         shape = self._paragraph("Picture").add_run().add_picture(io.BytesIO(picture.png), Pt(WIDTH))
-        shape.height = int(shape.height * (1 - sum(picture.crop)))
+        shape.height = Emu(int(shape.height * (1 - sum(picture.crop))))
         top, bottom = (str(round(100_000 * part)) for part in picture.crop)
         image = shape._inline.graphic.graphicData.pic.blipFill[0]
         image.addnext(OxmlElement("a:srcRect", {"t": top, "b": bottom}))

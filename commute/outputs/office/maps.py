@@ -92,7 +92,11 @@ class Map:
 
     def outline(self, shapes: NDArray[Any], width_px: float, dashes: str = "-") -> None:
         """Draw the edges of some shapes, which are in metres."""
-        style = {"edgecolors": scales.OUTLINE_COLOUR, "linewidths": width_px * PX, "zorder": 3}
+        style: dict[str, Any] = {
+            "edgecolors": scales.OUTLINE_COLOUR,
+            "linewidths": width_px * PX,
+            "zorder": 3,
+        }
         self._add(PathCollection(paths_of(shapes), facecolors="none", linestyles=dashes, **style))
 
     def squares(self, polygons: ArrayLike, colours: Sequence[str]) -> None:
@@ -122,13 +126,18 @@ class Map:
             head = [line[-1] + barb, point, line[-1] - barb]
             arrows.append(np.vstack([line + side, head, (line - side)[::-1]]))
         strength = 0.3 + 0.6 * np.sqrt(widths_px / widths_px.max())
-        style = {"facecolors": scales.FLOW_COLOUR, "edgecolors": "white", "lw": 0.15, "zorder": 3}
+        style: dict[str, Any] = {
+            "facecolors": scales.FLOW_COLOUR,
+            "edgecolors": "white",
+            "lw": 0.15,
+            "zorder": 3,
+        }
         self._add(PolyCollection(arrows[::-1], alpha=strength[::-1], **style))
 
     def half_disc(self, middle: Floats, radius_px: float, colour: str, is_left: bool) -> None:
         """Draw a centre."""
         radius, start = radius_px * PX * self._m_per_point, 90 if is_left else -90
-        style = {"fc": colour, "ec": "white", "lw": 0.4, "alpha": 0.85, "zorder": 3}
+        style: dict[str, Any] = {"fc": colour, "ec": "white", "lw": 0.4, "alpha": 0.85, "zorder": 3}
         self._axes.add_patch(Wedge((middle[0], middle[1]), radius, start, start + 180, **style))
 
     def name(self, zoning: Zoning, captions: Sequence[str] = ()) -> None:

@@ -18,7 +18,7 @@ from commute.outputs.office import fonts
 
 def pixels_of(path, colour):
     """Give the columns of the pixels of a colour, left of the legend."""
-    image = np.asarray(Image.open(path))[:, :1400]
+    image = np.asarray(Image.open(path))[:, :1400, :3]
     return np.nonzero((image == list(bytes.fromhex(colour[1:]))).all(axis=2))[1]
 
 

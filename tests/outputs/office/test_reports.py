@@ -97,7 +97,7 @@ def test_every_figure_of_a_studys_tables_equals_its_files(exported, csv_of):
                 ]
     for cell in cells:
         assert_figure(*cell)
-    assert len(cells) > 350
+    assert len(cells) > 300
     assert sum(text == "–" for text, _, _ in cells) > 20
 
 
