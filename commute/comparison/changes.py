@@ -11,6 +11,7 @@ from scipy.special import ndtr, ndtri
 from commute.columns import COLUMNS, EXPANDED, Kind
 from commute.errors import InputError
 from commute.geo.geography import DISTRICTS
+from commute.outputs.formats import DECIMALS
 from commute.privacy.published import Published
 from commute.quality.dates import join_some
 
@@ -108,14 +109,18 @@ def _changes(before: pd.DataFrame, after: pd.DataFrame) -> Iterator[pd.DataFrame
         if name not in COLUMNS or COLUMNS[name].kind in _NOT_FIGURES or name in _NOT_INDICATORS:
             continue
         (old, old_low, old_high), (new, new_low, new_high) = (
-            table.reindex(columns=[name, f"{name}_low", f"{name}_high"]).astype(float).to_numpy().T
+            table.reindex(columns=[name, f"{name}_low", f"{name}_high"])
+            .astype(float)
+            .round(DECIMALS)
+            .to_numpy()
+            .T
             for table in (before, after)
         )
         change = new - old
         is_raw = f"{EXPANDED}{name}_low" in before and f"{EXPANDED}{name}_low" in after
         judged = np.where(is_raw, np.nan, change)
-        low = judged - np.hypot(new - new_low, old_high - old)
-        high = judged + np.hypot(new_high - new, old - old_low)
+        low = (judged - np.hypot(new - new_low, old_high - old)).round(DECIMALS)
+        high = (judged + np.hypot(new_high - new, old - old_low)).round(DECIMALS)
         verdict = np.select([low > 0, high < 0], [ROSE, FELL], UNSURE)
         yield pd.DataFrame(
             {
@@ -123,7 +128,7 @@ def _changes(before: pd.DataFrame, after: pd.DataFrame) -> Iterator[pd.DataFrame
                 "indicator": name,
                 "before": old,
                 "after": new,
-                "change": change.round(9),
+                "change": change.round(DECIMALS),
                 "change_low": low,
                 "change_high": high,
                 "verdict": pd.Series(verdict, dtype="str").mask(np.isnan(low + high)),

@@ -52,11 +52,17 @@ def _read(folder: Path, people: bool) -> Published:
     def table(name: str) -> pd.DataFrame:
         text = [column.name for column in COLUMNS.values() if column.unit in ("text", "flag")]
         found = _typed(read_csv(folder / name, [*text, "user_id", "status"]))
-        return found if name == names.PEOPLE else found.loc[:, found.columns.isin(COLUMNS)]
+        if name != names.PEOPLE and (unknown := [c for c in found if c not in COLUMNS]):
+            raise ValueError(
+                f'{name} has a column "{unknown[0]}", which this version does not know'
+            )
+        return found
 
     def level(outlines: str, figures: str, flows: str) -> Level:
         zones, rows = layer(outlines, ["district", "name"]), table(figures)
         zones = zones.assign(label=zones.get("name", zones["district"])).set_index("district")
+        if sorted(rows["district"].astype(str).fillna("")) != sorted(zones.index):
+            raise ValueError(f"{figures} does not have one row for each zone of {names.LAYERS}")
         zones = zones.loc[rows["district"]].reset_index()
         return Level(rows, zones[["district", "label", "geometry"]], table(flows))
 

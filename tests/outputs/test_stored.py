@@ -82,3 +82,18 @@ def test_a_broken_folder_is_explained(written, tmp_path, name, message):
     (shutil.copytree(written[1], tmp_path / "copy") / name).unlink()
     with pytest.raises(commute.InputError, match=message):
         commute.read_study(tmp_path / "copy")
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda table: table.rename(columns={"ratio": "Ratio"}), 'column "Ratio"'),
+        (lambda table: table[:2], "one row for each zone"),
+        (lambda table: table.assign(ratio="high"), "was changed"),
+    ],
+)
+def test_a_table_that_was_edited_is_refused(written, tmp_path, edit, message):
+    path = shutil.copytree(written[1], tmp_path / "copy") / "district_ratios.csv"
+    edit(pd.read_csv(path, dtype=str, keep_default_na=False)).to_csv(path, index=False)
+    with pytest.raises(commute.InputError, match=message):
+        commute.read_study(tmp_path / "copy")
