@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from commute.clustering.join import Joined
+from commute.clustering.join import Joined, Side
 from commute.columns import CITY, ZONE, Who
 from commute.geo.geography import DISTRICTS, Geography
 from commute.geo.projection import Projection
@@ -16,7 +16,7 @@ from commute.geo.zones import Zones
 from commute.indicators.bands import band_tables
 from commute.indicators.centres import centre_table
 from commute.indicators.distance import radius_km
-from commute.indicators.figures import Members, Table, figures_of
+from commute.indicators.figures import Figure, Members, Table, figures_of
 from commute.indicators.flows import catchment_table, flow_table
 from commute.indicators.minimum import min_commute
 from commute.indicators.placing import SIDES, Located, Placed
@@ -62,9 +62,10 @@ def measure(
             labels["census_residents"] = geography.census.residents
         table = _zone_table(people, sets, placed.zones, labels, weighted)
         if name == DISTRICTS:
-            for users in ("home_users", "work_users"):
-                credited = getattr(joined, users)
-                table.figures[users] = replace(table.figures[users], value=credited, count=credited)
+            for users, side in (("home_users", joined.home), ("work_users", joined.work)):
+                table.figures[users] = _credited(
+                    getattr(joined, users), table.figures[users], side, people, placed.zones
+                )
         levels[name] = MeasuredZones(
             placed.zones, table, flow_table(people, placed, noise, weighted=weighted)
         )
@@ -108,6 +109,20 @@ def _zone_table(
     keys, names = (zones.table[column].tolist() for column in ("district", "label"))
     labels = {"district": keys, **labels, **({} if names == keys else {"name": names})}
     return Table(ZONE, labels, figures_of(people, sets, ZONE, weighted=weighted))
+
+
+def _credited(
+    count: Floats, direct: Figure, side: Side, people: pd.DataFrame, zones: Zones
+) -> Figure:
+    """Give the people whom the join credits to each district, with their own keys.
+
+    They are those of the direct count, unless whole centres were credited, as the paper does.
+    """
+    if (same := np.isclose(count, direct.count, rtol=1e-9)).all():
+        return direct
+    zone = zones.locate(side.centres)[side.centre] + 1
+    key = Members(people, len(zones) + 1, side.row, zone).count.key[1:]
+    return Figure.of_count(count, np.where(same, direct.key, key))
 
 
 def _parents(people: pd.DataFrame, placed: Placed, districts: Placed, noise: Noise) -> Any:

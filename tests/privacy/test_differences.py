@@ -98,3 +98,18 @@ def test_one_heavy_person_does_not_show_through_their_set(study_of, min_count, l
         people.loc[0, ["home_lon", "weight"]] = lon, 5000
         medians.add(study_of(people, min_count).districts["resident_median_km"][0])
     assert len(medians) == (6 if leaks else 1)
+
+
+def test_the_papers_clusters_keep_their_noise_whatever_is_drawn_around_them(small_city, tmp_path):
+    """Otherwise a few runs with other borders would average it away."""
+    config = commute.load_config(small_city)
+    settings = {"timezone": config.timezone, "method": "paper", "crs": "EPSG:32651"}
+    settings |= {"records": {"path": config.records.path, "datum": "wgs84"}, "keep": tmp_path}
+    centres = commute.analyse(settings | {"privacy": {"min_count": 1}}).centres
+    counts = set()
+    for reach in (0.005, 0.01, 0.02, 0.04):
+        around = shapely.multipoints(centres.geometry).buffer(reach)
+        zone = gpd.GeoDataFrame({"name": ["All"]}, geometry=[around], crs=4326)
+        found = commute.analyse(settings | {"districts": {"path": zone, "datum": "wgs84"}})
+        counts.add(tuple(found.districts.loc[0, ["home_users", "work_users"]]))
+    assert len(counts) == 1
