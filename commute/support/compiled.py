@@ -3,6 +3,9 @@
 Numba's cache notices a change only in a loop's own file. So no loop calls into another file
 or reads a threshold from one: Python runs them in turn and passes thresholds as arguments. Python
 also allocates their arrays, which halves the time to compile.
+
+Numba tests every signed index for a negative value. The hottest loops avoid that cost: they count
+from 0 over slices of one person's rows, or make the index unsigned.
 """
 
 from collections.abc import Callable

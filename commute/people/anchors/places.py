@@ -76,14 +76,19 @@ def _link(
     links: NDArray[np.int32],
 ) -> None:
     """Count each site's links, and chain those that lead to a busier site, from `newest` back."""
+    n = 0
     for person in range(len(starts) - 1):
-        for i in range(starts[person] + 1, starts[person + 1]):
-            if seconds[i] - seconds[i - 1] <= gap_s:
-                busier, lesser = min(site[i - 1], site[i]), max(site[i - 1], site[i])
+        own = slice(starts[person], starts[person + 1])
+        at, time_s = site[own], seconds[own]
+        for i in range(len(at) - 1):
+            if time_s[i + 1] - time_s[i] <= gap_s:
+                busier, lesser = np.uint32(min(at[i], at[i + 1])), np.uint32(max(at[i], at[i + 1]))
                 n_links[busier] += 1
                 n_links[lesser] += 1
-                links[i, _TO], links[i, _NEXT] = busier, newest[lesser]
-                newest[lesser] = i if busier != lesser else newest[lesser]
+                older = newest[lesser]
+                links[n, _TO], links[n, _NEXT] = busier, older
+                newest[lesser] = n if busier != lesser else older
+                n += busier != lesser
 
 
 @compiled

@@ -47,11 +47,14 @@ def _add_pairs(
     """The first sample of each hour says where the person was in it."""
     for person in range(len(starts) - 1):
         last = n_places = -1
-        for i in range(starts[person], starts[person + 1]):
-            counts = working[hour[i] // 24] * (hour[i] != last)
-            last, n_places = hour[i], max(n_places, place[i] + 1)
-            days[place[i], last % 24] += counts
-            all_days[last % 24] += counts
+        own = slice(starts[person], starts[person + 1])
+        at, own_hour = place[own], hour[own]
+        for i in range(len(at)):
+            now = np.uint32(own_hour[i])
+            counts, of_day = working[now // 24] * (now != last), now % 24
+            last, n_places = now, max(n_places, at[i] + 1)
+            days[at[i], of_day] += counts
+            all_days[of_day] += counts
         for p in range(n_places):
             closes = False
             for clock in range(24):

@@ -54,14 +54,15 @@ def _thin(
     kept = first = 0
     for person in range(1, len(starts)):
         last_s = -gap_s
-        for row in range(first, starts[person]):
+        for row in range(np.uint32(first), np.uint32(starts[person])):
             if record_s[row] - last_s >= gap_s:
                 before_s = reach_s
                 if row > first:
                     before_s = min(reach_s, (record_s[row] - last_s) >> 1)
-                    weight_s[kept - 1] += before_s - reach_s
-                last_s = seconds[kept] = record_s[row]
-                lon[kept], lat[kept] = record_lon[row], record_lat[row]
-                weight_s[kept] = before_s + reach_s
+                    weight_s[np.uint32(kept - 1)] += before_s - reach_s
+                sample = np.uint32(kept)
+                last_s = seconds[sample] = record_s[row]
+                lon[sample], lat[sample] = record_lon[row], record_lat[row]
+                weight_s[sample] = before_s + reach_s
                 kept += 1
         first, starts[person] = starts[person], kept

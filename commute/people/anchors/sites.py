@@ -72,7 +72,7 @@ def _gather(
     n_sites, mask = 0, len(slots) - 1
     for person in range(len(starts) - 1):
         first = n_sites
-        for i in range(starts[person], starts[person + 1]):
+        for i in range(np.uint32(starts[person]), np.uint32(starts[person + 1])):
             cell = (cell_x[i] << 32) + cell_y[i]
             slot = (cell * 0x2545F4914F6CDD1D >> 36) & mask
             while slots[slot] >= first and table[slots[slot], _CELL] != cell:
@@ -83,8 +83,9 @@ def _gather(
                 table[site, _CELL] = cell
                 table[site, _WEIGHT] = table[site, _LON] = table[site, _LAT] = 0
                 n_sites += 1
+            row, weight, x, y = np.uint32(site), weight_s[i], lon[i], lat[i]
             of_sample[i] = site
-            table[site, _WEIGHT] += weight_s[i]
-            table[site, _LON] += weight_s[i] * lon[i]
-            table[site, _LAT] += weight_s[i] * lat[i]
+            table[row, _WEIGHT] += weight
+            table[row, _LON] += weight * x
+            table[row, _LAT] += weight * y
         site_starts[person + 1] = n_sites

@@ -104,7 +104,7 @@ def _add_time(
     seconds: NDArray[np.int32],
 ) -> None:
     for person in range(len(starts) - 1):
-        for i in range(starts[person], starts[person + 1]):
+        for i in range(np.uint32(starts[person]), np.uint32(starts[person + 1])):
             seconds[part[i], person, place[i]] += weight_s[i]
 
 
@@ -119,11 +119,12 @@ def _add_stays(
     stayed_s: Ints,
 ) -> None:
     for person in range(len(starts) - 1):
-        for i in range(starts[person] + 1, starts[person + 1]):
-            stays = (place[i] == place[i - 1] == chosen[person]) & (day[i] == day[i - 1])
-            stayed_s[person] += (stays & at_work[i] & at_work[i - 1]) * (
-                seconds[i] - seconds[i - 1]
-            )
+        own, total_s = slice(starts[person], starts[person + 1]), 0
+        at, on, time_s, inside = place[own], day[own], seconds[own], at_work[own]
+        for i in range(len(at) - 1):
+            stays = (at[i] == chosen[person]) & (at[i + 1] == at[i]) & (on[i + 1] == on[i])
+            total_s += (stays & inside[i] & inside[i + 1]) * np.int64(time_s[i + 1] - time_s[i])
+        stayed_s[person] = total_s
 
 
 @compiled
@@ -156,22 +157,24 @@ def _attend(
     for person in range(len(starts) - 1):
         for p in range(len(log)):
             table[_OLDEST, p] = 0
-        observed_s, n_seen, end = 0, 0, starts[person + 1]
-        for i in range(starts[person], end):
-            n_seen = max(n_seen, place[i] + 1)
-            table[_WHOLE_S, place[i]] += weight_s[i]
-            if part[i] == window:
-                table[_INSIDE_S, place[i]] += weight_s[i]
-                observed_s += weight_s[i]
-            if i + 1 < end and day[i + 1] == day[i]:
+        observed_s, n_seen, own = 0, 0, slice(starts[person], starts[person + 1])
+        at, on, own_s, own_part = place[own], day[own], weight_s[own], part[own]
+        for i in range(len(at)):
+            here, sample_s = at[i], own_s[i]
+            window_s = sample_s * (own_part[i] == window)
+            n_seen = max(n_seen, here + 1)
+            table[_WHOLE_S, here] += sample_s
+            table[_INSIDE_S, here] += window_s
+            observed_s += window_s
+            if i + 1 < len(at) and on[i + 1] == on[i]:
                 continue
             for p in range(n_seen):
                 inside_s, whole_s = table[_INSIDE_S, p], table[_WHOLE_S, p]
                 table[_INSIDE_S, p] = table[_WHOLE_S, p] = 0
                 if inside_s > 0 and (inside_s >= share * observed_s or whole_s >= shift_s):
-                    log[p, days[person, p]] = working_day[day[i]]
+                    log[p, days[person, p]] = working_day[on[i]]
                     days[person, p] += 1
-                    while log[p, table[_OLDEST, p]] <= working_day[day[i]] - span:
+                    while log[p, table[_OLDEST, p]] <= working_day[on[i]] - span:
                         table[_OLDEST, p] += 1
                     most[person, p] = max(most[person, p], days[person, p] - table[_OLDEST, p])
             observed_s = n_seen = 0
