@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -60,3 +61,10 @@ def test_studies_with_every_figure_hidden_are_compared_and_exported(study_of, tm
     report = commute.compare(study, study).write(tmp_path)[0]
     assert "no change can be judged" in report.read_text("utf-8")
     assert [path.name for path in commute.export(tmp_path)] == ["study.xlsx", "report.docx"]
+
+
+def test_folders_of_format_1_are_judged_by_their_raw_ratios(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "outputs/format_1.zip", tmp_path / "old")
+    report = commute.compare(tmp_path / "old", tmp_path / "old").write(tmp_path / "both")[0]
+    assert "not of the whole population" in report.read_text("utf-8")
+    assert "districts_ratio.png" in [path.name for path in commute.export(tmp_path / "both")]

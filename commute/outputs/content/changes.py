@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from commute.columns import COLUMNS
+from commute.columns import COLUMNS, EXPANDED
 from commute.comparison.changes import FELL, ROSE, SCOPES, UNSURE, has_same_core, sureness
 from commute.comparison.compare import Comparison
 from commute.outputs.content import scales, tables
@@ -76,6 +76,11 @@ class Changes:
         ]
         self.both = Sheet(pd.concat(wide)[table["indicator"].unique()], like.say, like.limits)
         self.judged: list[str] = table["indicator"][table["verdict"].notna()].unique().tolist()
+        # Where only the raw figure can be judged, as against a study of 0.1.0, that one leads.
+        behind = {EXPANDED + name for name in self.judged} - set(self.judged)
+        self._led = Sheet(
+            self.both.table.drop(columns=[*behind], errors="ignore"), like.say, like.limits
+        )
         self._made: dict[str, Change] = {}
 
     def __getitem__(self, name: str) -> Change:
@@ -85,7 +90,7 @@ class Changes:
 
     def leading(self, name: str) -> str:
         """Name the column that a reader is shown first: with weights in both, the expanded one."""
-        return self.both.leading(name)
+        return self._led.leading(name)
 
     def key_indicators(self) -> list[str]:
         """Name those of the indicators that head a report which either study has."""
@@ -96,7 +101,7 @@ class Changes:
     @cached_property
     def subjects(self) -> dict[str, list[str]]:
         """Sort by subject the indicators that have a verdict."""
-        every = tables.subjects(self.both).items()
+        every = tables.subjects(self._led).items()
         found = {key: [c.name for c in own if c.name in self.judged] for key, own in every}
         return {subject: own for subject, own in found.items() if own}
 
@@ -178,7 +183,7 @@ class ChangeStory(Story):
         super().__init__(replace(comparison.after, summary=new.summary | shared))
         self.comparison, say = comparison, self.say
         self.kind = say("change.kind")
-        self.is_weighted = old.is_weighted and new.is_weighted
+        self.is_weighted = all(EXPANDED + "commuters" in s.summary["city"] for s in (old, new))
         if old.title != new.title:
             self.title = f"{old.title} → {new.title}"
 

@@ -23,7 +23,7 @@ def render_comparison(comparison: Comparison) -> str:
         key_changes=[city[name] for name in city.key_indicators()],
         with_unit=news.with_unit,
         headlines=news.main_news(found),
-        chapters=news.change_chapters(story, found),
+        chapters=[c for c in news.change_chapters(story, found) if c.findings or c.tables],
         zone_tables=[news.change_tables(story, zoning) for zoning in story.zonings],
         scope_tables=news.scope_tables(story),
     )

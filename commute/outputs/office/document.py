@@ -108,7 +108,9 @@ class Document:
         if sum(_needs(rows, is_text)[0]) > WIDTH and (half := (len(is_text) + 1) // 2) > 1:
             self.table(title, [row[:half] for row in rows], is_text[:half])
             rest = [[row[0], *row[half:]] for row in rows]
-            self.table(title, rest, [is_text[0], *is_text[half:]])
+            self.table(
+                self._say("document.continued", title=title), rest, [is_text[0], *is_text[half:]]
+            )
             return
         self._caption("table", title)
         table = self._file.add_table(len(rows), len(is_text))
