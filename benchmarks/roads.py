@@ -59,7 +59,7 @@ def main() -> None:
     print(harness.machine())
 
     started, cpu_started = time.perf_counter(), time.process_time()
-    network = read_roads(roads, PROJECTION)
+    network, _ = read_roads(roads, PROJECTION)
     cpu_read = time.process_time()
     km = road_km(network, home, work)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (sys.platform == "darwin" or 1024)

@@ -97,7 +97,7 @@ def main() -> int:
     home, work = commuters(reference)
     exact, found = (
         reference.km(home, work),
-        road_km(read_roads(Roads(path=path), Projection(CRS)), home, work),
+        road_km(read_roads(Roads(path=path), Projection(CRS))[0], home, work),
     )
     error, straight_km = abs(found / exact - 1), np.hypot(*(home - work).T) / 1000
 

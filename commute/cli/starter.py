@@ -15,12 +15,12 @@ from pydantic import TypeAdapter, ValidationError
 from commute.config.model import Cells, Columns, Districts, Records, TimeZone
 from commute.errors import InputError
 from commute.reading.anchors.describe import describe_anchors
+from commute.reading.durations import UNITS
 from commute.reading.positions import Degrees, needs_datum
 from commute.reading.records import guesses
 from commute.reading.records.cells import read_cells
 from commute.reading.records.checks import Input
 from commute.reading.records.layout import take
-from commute.reading.records.lengths import UNITS
 from commute.reading.records.preview import Preview
 from commute.reading.records.source import (
     open_records,
@@ -183,8 +183,9 @@ def _describe_columns(found: _Findings, inputs: list[Input], records: Records) -
     found.said.append(f"Columns: {listing}" + ("" if header.named else " (no header: guessed)"))
     if unused := unused_columns(inputs, records):
         found.said.append(f"Not used: {unused}")
-    if layout.end or layout.duration:
+    if layout.of_stays:
         length = "an end" if layout.end else f"a duration in {UNITS[layout.unit_s][0]}"
+        length += ", which ends at the row's time" * layout.backwards
         found.said.append(f"Stays: each row is a stay, with {length}")
     alike = all(each.table.header == header for each in inputs)
     found.values |= {"columns": columns if alike else None, "unused": unused}
@@ -193,7 +194,7 @@ def _describe_columns(found: _Findings, inputs: list[Input], records: Records) -
 def _describe_triggers(found: _Findings, first: Input) -> None:
     layout = first.converter.layout
     if not layout.trigger:
-        if not (layout.end or layout.duration):
+        if not layout.of_stays:
             found.said.append("Triggers: no such column, so every record will be used")
         return
     triggers = first.table.sample[layout.trigger[0]]

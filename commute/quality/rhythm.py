@@ -55,6 +55,6 @@ def check_shifts(status: pd.Series, timezone: str) -> None:
 def _wrong_clock(timezone: str, sign: str) -> InputError:
     return InputError(
         f"The times have no offset, and do not look like the clock of {timezone}: {sign}. Set "
-        f"records.timezone to the zone of the times (often UTC), or to {timezone} if they are "
-        "right as they are."
+        f"records.timezone to the zone of the times as they are stored. That is UTC in many "
+        f"exports, and {timezone} if they show the city's clock, also where Spark wrote them."
     )

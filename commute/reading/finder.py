@@ -13,6 +13,12 @@ from commute.reading.files.headers import Header, plain
 Usual = Mapping[str, Sequence[str]]
 Given = Mapping[str, str | Sequence[str] | None]
 
+AXES = {"lon": "lon lng long longitude x 经度", "lat": "lat latitude y 纬度"}
+COORDINATES = {
+    "lon": [AXES["lon"], ".*(lon|lng|longitude|经度)"],
+    "lat": [AXES["lat"], ".*(lat|latitude|纬度)"],
+}
+
 
 def known_headers(usual: Usual, given: Given | None = None) -> set[str]:
     """List the headers to expect, by which the header row is told from a title above it."""

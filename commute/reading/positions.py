@@ -50,6 +50,14 @@ def coordinates(columns: Sequence[pl.Series]) -> tuple[pl.Series, pl.Series]:
     return pl.Series(found[0, at]), pl.Series(found[1, at])
 
 
+def holds_positions(values: pl.Series, header: str) -> bool:
+    """Tell a column that holds both coordinates. Many a code looks like a geohash."""
+    text = to_text(values.drop_nulls().head(100))
+    return (
+        "geohash" in header.lower() or text.str.contains(f"{SHAPES}|{_PAIR}").sum() > len(text) / 2
+    )
+
+
 def _of_geohashes(text: pl.Series) -> tuple[Degrees, Degrees]:
     """Each letter holds 5 bits, which by turns halve the range of longitude and of latitude."""
     letters = text.str.to_lowercase().to_numpy().astype("S12").view(np.uint8).reshape(-1, 12)

@@ -8,7 +8,7 @@ import geopandas as gpd
 import shapely
 
 from commute.config.model import Roads
-from commute.errors import InputError
+from commute.errors import Doubt, Gravity, InputError
 from commute.geo.projection import Projection
 from commute.geo.routes import Network
 from commute.reading.zones.crs import in_wgs84
@@ -25,7 +25,7 @@ _CLOSED = r'"access"=>"no"'
 _OPEN_TO_SOME = r'"(?:foot|bicycle|bus|psv|motorcar|motor_vehicle|vehicle)"=>"(?!no")'
 
 
-def read_roads(section: Roads, projection: Projection) -> Network:
+def read_roads(section: Roads, projection: Projection) -> tuple[Network, list[Doubt]]:
     """Read the roads of `section.path`, and join them into a network on the study's plane."""
     is_osm = isinstance(section.path, Path) and section.path.suffix.lower() in (".pbf", ".osm")
     name = "lines" if is_osm else section.layer
@@ -41,11 +41,12 @@ def read_roads(section: Roads, projection: Projection) -> Network:
             f"{layer}: holds over {MOST_VERTICES:,} vertices, which is the limit. "
             "Cut the file down to the study area."
         )
+    doubts = [Doubt("lost_roads", Gravity.CAUTION)] * bool(table.geometry.isna().any())
     if not is_osm:  # which is always in WGS-84
         # As points, since converting lines would add vertices, at which they might join.
-        points, _ = in_wgs84(shapely.points(xy), table.crs, section.datum, str(layer), "roads")
-        xy = shapely.get_coordinates(points)
-    return Network.of_lines(projection.forward(*xy.T), line, str(layer))
+        points, rough = in_wgs84(shapely.points(xy), table.crs, section.datum, str(layer), "roads")
+        xy, doubts = shapely.get_coordinates(points), doubts + rough
+    return Network.of_lines(projection.forward(*xy.T), line, str(layer)), doubts
 
 
 def _usable(table: gpd.GeoDataFrame) -> gpd.GeoDataFrame:

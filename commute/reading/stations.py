@@ -6,19 +6,18 @@ import polars as pl
 import shapely
 
 from commute.config.model import Stations
+from commute.errors import Doubt
 from commute.reading.files.headers import plain
 from commute.reading.files.whole import label, read_table
-from commute.reading.finder import Finder, known_headers
+from commute.reading.finder import COORDINATES, Finder, known_headers
 from commute.reading.positions import missing_datum, needs_datum
 from commute.reading.rows import as_written, in_degrees, refuse
-from commute.reading.zones.crs import in_wgs84
+from commute.reading.zones.crs import in_wgs84, rough_shift
 from commute.reading.zones.layers import Layer, is_layer
 from commute.support import limits
 from commute.support.arrays import Bools, Floats
 
-_USUAL = {
-    "lon": ["lon lng long longitude x 经度", ".*(lon|lng|longitude|经度)"],
-    "lat": ["lat latitude y 纬度", ".*(lat|latitude|纬度)"],
+_USUAL = COORDINATES | {
     "shape": ["wkt geom geometry thegeom shape point"],
     "name": ["name station stationname stopname 站名 名称 站点名称 车站名称 站点 车站"],
     "line": ["line lines linename route routename 线路 线路名称 所属线路"],
@@ -28,14 +27,17 @@ _USUAL = {
 _YES, _NO = r"true|t|yes|y|1|1\.0|是", r"false|f|no|n|0|0\.0|否"
 _PLANNED = r"planned|proposed|future|(under )?construction|规划中?|在建|建设中|未开通"
 _OPEN = r"open|existing|operating|operational|active|现状|既有|已?(运营|开通|建成)中?"
+_NO_POSITION = "has no position. Fill it in, or remove the row."
+
+_Read = tuple[Finder, pl.DataFrame, Floats, list[Doubt]]
 
 
-def read_stations(section: Stations) -> pd.DataFrame:
+def read_stations(section: Stations) -> tuple[pd.DataFrame, list[Doubt]]:
     """Give `lon`, `lat` (WGS-84), `name`, `line` and `planned`. Text that is not given is empty.
 
     A planned interchange, as with the line `4|7`, has a row for each of its lines.
     """
-    finder, table, points = _of_table(section) or _of_layer(section)
+    finder, table, points, doubts = _of_table(section) or _of_layer(section)
     stations = pd.DataFrame(points, columns=["lon", "lat"])
     for role in ("name", "line"):
         found = finder.find(role)
@@ -44,7 +46,7 @@ def read_stations(section: Stations) -> pd.DataFrame:
     stations["line"] = (
         stations["line"].str.split(r"\s*[|;；、]\s*").where(planned, stations["line"])
     )
-    return stations.explode("line", ignore_index=True).astype({"line": "str"})
+    return stations.explode("line", ignore_index=True).astype({"line": "str"}), doubts
 
 
 def _columns(source: object, section: Stations) -> tuple[Finder, pl.DataFrame]:
@@ -53,7 +55,7 @@ def _columns(source: object, section: Stations) -> tuple[Finder, pl.DataFrame]:
     return Finder(header, label(section.path), "stations.columns", _USUAL, given), table
 
 
-def _of_table(section: Stations) -> tuple[Finder, pl.DataFrame, Floats] | None:
+def _of_table(section: Stations) -> _Read | None:
     """Read columns of coordinates, or give None where the positions are shapes."""
     if is_layer(section.path):
         return None
@@ -62,24 +64,30 @@ def _of_table(section: Stations) -> tuple[Finder, pl.DataFrame, Floats] | None:
         return None
     name = finder.name
     written = as_written(table[:, finder.need("lon")], table[:, finder.need("lat")], name)
-    refuse(np.isnan(written[:, 0]), name, "has no position. Fill it in, or remove the row.")
+    refuse(np.isnan(written[:, 0]), name, _NO_POSITION)
     points = in_degrees(written, section.datum, name, "stations")
     if section.datum is None and needs_datum(*points.T):
         raise missing_datum(name, "stations.datum")
-    return finder, table, points
+    return (
+        finder,
+        table,
+        points,
+        [*rough_shift(section.datum, points[:, 0], points[:, 1], "stations")],
+    )
 
 
-def _of_layer(section: Stations) -> tuple[Finder, pl.DataFrame, Floats]:
+def _of_layer(section: Stations) -> _Read:
     """Read a layer's points. The lines that a KML draws between them are left out."""
     layer = Layer(section.path, "stations", "Point", section.layer, section.encoding)
     table = layer.read()
-    table = table[(shapely.get_dimensions(table.geometry.to_numpy()) == 0) & ~table.is_empty]
+    refuse((table.geometry.isna() | table.is_empty).to_numpy(), layer, _NO_POSITION)
+    table = table[shapely.get_dimensions(table.geometry.to_numpy()) == 0]
     if table.empty:
         raise layer.no_shapes()
     points = shapely.centroid(table.geometry.to_numpy())
-    points, _ = in_wgs84(points, table.crs, section.datum, str(layer), "stations")
+    points, doubts = in_wgs84(points, table.crs, section.datum, str(layer), "stations")
     # The shapes stay, as text, so that a row with no other value is not taken for an empty one.
-    return *_columns(table.to_wkt(), section), shapely.get_coordinates(points)
+    return *_columns(table.to_wkt(), section), shapely.get_coordinates(points), doubts
 
 
 def _planned(finder: Finder, table: pl.DataFrame) -> Bools:

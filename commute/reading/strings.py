@@ -28,7 +28,7 @@ def hash_texts(text: pl.Series) -> tuple[Hashes, Bools]:
 
     The hash is fixed for good, since privacy keys rest on it. It starts from the number of UTF-8
     bytes, and for each 8 of them (little-endian, filled up with zeros) becomes `mix(hash) ^ word`.
-    The result is mixed once more. `mix` is one step of SplitMix64.
+    The result is mixed once more.
     """
     hashes, plain = np.empty(len(text), np.uint64), np.empty(len(text), np.bool_)
     _run(_hash, text, hashes, plain)
@@ -98,12 +98,15 @@ def _locate(views: int, buffers: Ints, addresses: Ints, lengths: Ints) -> None:
             addresses[i] = buffers[_load(view + 8, np.uint32)] + _load(view + 12, np.uint32)
 
 
-@compiled
-def _mix(state: np.uint64) -> np.uint64:
-    state += np.uint64(0x9E3779B97F4A7C15)
+def mix(state: Any) -> Any:
+    """Scramble 64 bits, or an array of them, one to one, with a step of SplitMix64."""
+    state = state + np.uint64(0x9E3779B97F4A7C15)
     state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return state ^ state >> np.uint64(31)
+
+
+_mix = compiled(mix)
 
 
 @compiled

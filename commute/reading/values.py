@@ -11,10 +11,9 @@ from commute.errors import InputError
 from commute.reading.files.headers import NULLS
 from commute.reading.strings import Hashes, hash_texts
 from commute.reading.text import encoding_of
-from commute.support.arrays import Bools, Floats, Ints
+from commute.support.arrays import Bools, Ints
 
 _PADDING = " \t\r\n\"'\xa0\u3000\ufeff"
-_LENGTH = r"^(?:([0-9]+) days?,? )?([0-9]+):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)?$"
 _MOST_DAYS = 3_000_000  # from 1970 to beyond the year 9999
 _GROUPED = r"^[1-9]\d{0,2}([,.\s’']\d{3})*$|^0?$"
 _ROUNDED_ID = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d+\.0$"
@@ -117,23 +116,6 @@ def is_grouped(values: pl.Series) -> bool:
 def ungrouped(values: pl.Series) -> pl.Series:
     """Take the thousands separators out of whole numbers."""
     return to_text(values).str.replace_all(r"[,.\s’']([0-9]{3})\b", "$1")
-
-
-def to_seconds(lengths: pl.Series, unit_s: float) -> Floats:
-    """Read lengths of time: numbers in a unit, or values that show their own. The rest is NaN.
-
-    >>> to_seconds(pl.Series(["1.5", "8:30:00", "1 days 00:01", "long"]), 60).tolist()
-    [90.0, 30600.0, 86460.0, nan]
-    """
-    if lengths.dtype == pl.Duration:
-        return lengths.dt.total_seconds().cast(pl.Float64).to_numpy()
-
-    def shown(text: pl.Series) -> pl.Series:
-        parts = to_text(text).str.extract_groups(_LENGTH).struct.unnest().cast(pl.Float64)
-        days, hours, minutes, seconds = parts
-        return ((days.fill_null(0) * 24 + hours) * 60 + minutes) * 60 + seconds.fill_null(0)
-
-    return fill_from(to_numbers(lengths) * unit_s, lengths, shown).to_numpy()
 
 
 def to_ids(values: pl.Series, name: object) -> pl.Series:

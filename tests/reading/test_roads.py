@@ -23,7 +23,7 @@ ROUND_KM, ACROSS_KM = (GEOD.line_length(*way.T) / 1000 for way in (CORNERS, CORN
 
 def km(path, **keys):
     home, work = PLANE.forward(*CORNERS[[0, 3]].T)
-    return road_km(read_roads(Roads(path=path, **keys), PLANE), home[None], work[None]).item()
+    return road_km(read_roads(Roads(path=path, **keys), PLANE)[0], home[None], work[None]).item()
 
 
 def sides(corners=CORNERS):
@@ -116,3 +116,11 @@ def test_a_study_measures_its_commutes_along_the_roads(town):
     # The mean home lies 0.1225 degrees east of that road, and the mean job 0.1525.
     way = GEOD.line_length([120.1225, 120, 120, 120.1525], [30.22, 30.22, 30.28, 30.28])
     assert study.summary["city"]["mean_road_km"] == pytest.approx(way / 1000, rel=0.005)
+
+
+def test_a_garbled_line_and_an_unknown_shift_are_doubted(tmp_path):
+    (path := tmp_path / "roads.geojson").write_text(sides().to_json())
+    assert read_roads(Roads(path=path, datum="wgs84"), PLANE)[1] == []
+    path.write_text(sides().to_json().replace('"LineString"', '"LineStrung"'))
+    _, doubts = read_roads(Roads(path=path, datum="EPSG:4610"), PLANE)
+    assert [doubt.key for doubt in doubts] == ["lost_roads", "rough_shift"]

@@ -17,7 +17,7 @@ DESCRIBED = {"name": ["湘湖", "西兴"], "line": ["1", "4"], "planned": [False
 def read(tmp_path):
     def read(text, **settings):
         (path := tmp_path / "metro.csv").write_text(text, "gb18030")
-        return read_stations(Stations(path=path, **settings))
+        return read_stations(Stations(path=path, **settings))[0]
 
     return read
 
@@ -41,7 +41,7 @@ def test_a_layer_of_points(tmp_path, form):
     if form != "frame":
         writer = {"parquet": layer.to_parquet, "csv": layer.to_csv}.get(form)
         (writer or layer.to_crs(4549).to_file)(source)
-    assert_clean(read_stations(Stations(path=source, datum="wgs84")))
+    assert_clean(read_stations(Stations(path=source, datum="wgs84"))[0])
     with pytest.raises(InputError, match=r"set stations\.datum"):
         read_stations(Stations(path=source))
 
@@ -49,7 +49,9 @@ def test_a_layer_of_points(tmp_path, form):
 def test_positions_alone_are_enough():
     layer = gpd.GeoDataFrame(geometry=[shapely.Point(1, 2), shapely.LineString([(0, 0), (1, 1)])])
     for source in (pd.DataFrame({"lon": [1], "lat": [2]}), layer):
-        assert read_stations(Stations(path=source)).to_numpy().tolist() == [[1, 2, "", "", False]]
+        assert read_stations(Stations(path=source))[0].to_numpy().tolist() == [
+            [1, 2, "", "", False]
+        ]
 
 
 @pytest.mark.parametrize(
@@ -82,3 +84,15 @@ def test_a_planned_interchange_belongs_to_each_line(read):
 def test_refusals(read, text, message):
     with pytest.raises(InputError, match=rf"metro\.csv: .*{message}"):
         read(text + "\n")
+
+
+def test_a_station_with_no_shape_stops_the_run(tmp_path):
+    (path := tmp_path / "metro.csv").write_text("name,wkt\nA,POINT (1 2)\nB,POINT (1\n")
+    with pytest.raises(InputError, match="row 2 of the data has no position"):
+        read_stations(Stations(path=path))
+
+
+def test_a_datum_with_no_known_shift_is_doubted(tmp_path):
+    (path := tmp_path / "metro.csv").write_text("x,y\n120.15,30.28\n")
+    _, doubts = read_stations(Stations(path=path, datum="EPSG:4610"))
+    assert [doubt.key for doubt in doubts] == ["rough_shift"]

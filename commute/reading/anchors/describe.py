@@ -9,7 +9,14 @@ import polars as pl
 from commute.config.model import AnchorColumns
 from commute.errors import InputError
 from commute.reading.anchors.ends import sides_of
-from commute.reading.anchors.layout import FORMS, Layout, find_layout, finder_of, form_of
+from commute.reading.anchors.layout import (
+    FORMS,
+    Layout,
+    check_no_matrix,
+    find_layout,
+    finder_of,
+    form_of,
+)
 from commute.reading.files.headers import Header
 from commute.reading.files.whole import tidy
 from commute.reading.zones.layers import Layer
@@ -35,14 +42,15 @@ def describe_anchors(
     """Describe a table, or give None if it holds something else, such as records."""
     sample = tidy(sample[:, : len(header.names)])
     finder = finder_of(header, {}, name)
+    check_no_matrix(finder, sample)
     form, ids = form_of(finder), finder.candidates("user")
     others = [column for i, column in enumerate(sample) if i not in ids]
     if not form or (form != "pairs" and any(c.str.contains(_TIME).mean() == 1 for c in others)):
         return None
-    found = Description([f"Homes and workplaces: {FORMS[form]}, in {name}"])
-    found.has_datum = form != "zones"
+    found = Description([])
     try:
         layout = find_layout(finder, sample, {}, lambda _: [])
+        form = layout.form
         _describe_columns(found, layout, header)
         if form == "places":
             kind = layout.columns["kind"]
@@ -51,6 +59,8 @@ def describe_anchors(
             found.code = _code_column(sample[:, layout.columns["home_zone"]], districts)
     except InputError as error:
         found.problems.append(str(error))
+    found.said.insert(0, f"Homes and workplaces: {FORMS[form]}, in {name}")
+    found.has_datum &= form != "zones"
     return found
 
 

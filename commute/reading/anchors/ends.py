@@ -9,12 +9,11 @@ import shapely
 
 from commute.config.model import Anchors, Kinds
 from commute.errors import Doubt, Gravity, InputError
-from commute.geo.datum import crs_named
 from commute.geo.zones import Zones
 from commute.people.table import Status
 from commute.reading.anchors.layout import SIDES, STATUSES
 from commute.reading.files.headers import plain
-from commute.reading.positions import missing_datum, needs_datum
+from commute.reading.positions import coordinates, missing_datum, needs_datum
 from commute.reading.rows import as_written, in_degrees, refuse
 from commute.reading.values import hash_text
 from commute.reading.zones.crs import rough_shift
@@ -50,14 +49,22 @@ class Ends:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def of_pairs(columns: Columns, datum: str | None, name: str) -> Ends:
-    """Read two positions from each row."""
-    written = [as_written(columns[f"{s}_lon"], columns[f"{s}_lat"], name, f"{s}_") for s in SIDES]
+def of_pairs(columns: Columns, travels: Bools | bool, datum: str | None, name: str) -> Ends:
+    """Read two positions from each row. A row that `travels` has a commute time."""
+    written = [_written(columns, side, name) for side in SIDES]
     home, work = (
         in_degrees(points, datum, name, "anchors", f"{side}_")
         for points, side in zip(written, SIDES, strict=True)
     )
-    return _of_positions(home, work, written, columns.get("status"), datum, name)
+    return _of_positions(home, work, written, columns.get("status"), datum, name, travels)
+
+
+def _written(columns: Columns, side: str, name: str) -> Floats:
+    if (both := columns.get(f"{side}_zone")) is None or f"{side}_lon" in columns:
+        return as_written(columns[f"{side}_lon"], columns[f"{side}_lat"], name, f"{side}_")
+    x, y = (axis.fill_nan(None) for axis in coordinates([both]))
+    refuse(x.is_null() & both.is_not_null(), name, f"has a {side} that is no position. Mend it.")
+    return as_written(x, y, name, f"{side}_")
 
 
 def of_places(
@@ -112,18 +119,17 @@ def _of_positions(
     stated: pl.Series | None,
     datum: str | None,
     name: str,
+    travels: Bools | bool = False,
 ) -> Ends:
     step = 1 + len(home) // _CHECKED_ROWS
     lon, lat = np.vstack([home[::step], work[::step]]).T
     if datum is None and needs_datum(lon, lat):
         raise missing_datum(name, "anchors.datum")
-    doubts: list[Doubt] = []
-    if datum and datum.startswith("EPSG"):
-        doubts += rough_shift(crs_named(datum), lon, lat, "anchors")
+    doubts = list(rough_shift(datum, lon, lat, "anchors"))
     has_home, has_work = ~np.isnan(home[:, 0]), ~np.isnan(work[:, 0])
     if stated is None:  # a workplace at home is none, and someone with only a workplace commutes in
         kinds = (Status.TOO_LITTLE_DATA, Status.INBOUND, Status.NO_WORKPLACE, Status.COMMUTER)
-        has_work &= (work[:, 0] != home[:, 0]) | (work[:, 1] != home[:, 1])
+        has_work &= (work[:, 0] != home[:, 0]) | (work[:, 1] != home[:, 1]) | travels
         status = np.take([STATUSES.index(kind) for kind in kinds], 2 * has_home + has_work)
     else:
         status = _stated(stated, name)

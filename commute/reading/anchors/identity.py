@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from commute.reading.strings import Hashes, mix
 from commute.support.arrays import Floats, Ints
-
-Hashes = NDArray[np.uint64]
 
 
 def hash_rows(marks: Sequence[Ints], ties: Sequence[Floats]) -> Hashes:
@@ -19,7 +17,7 @@ def hash_rows(marks: Sequence[Ints], ties: Sequence[Floats]) -> Hashes:
     """
     values = np.zeros(len(marks[0]), np.uint64)
     for mark in marks:
-        values = _mix(values + mark.view(np.uint64))
+        values = mix(values + mark.view(np.uint64))
     order = np.argsort(values)
     ranked = values[order]
     repeats = np.r_[False, ranked[1:] == ranked[:-1]]
@@ -30,14 +28,5 @@ def hash_rows(marks: Sequence[Ints], ties: Sequence[Floats]) -> Hashes:
     at = np.arange(len(order), dtype=np.uint64)
     rank = at - np.maximum.accumulate(np.where(repeats, 0, at))
     digest = hashlib.sha256(ranked.astype("<u8", copy=False).data).digest()
-    values[order] = _mix(_mix(ranked + rank) ^ np.uint64(int.from_bytes(digest[:8])))
+    values[order] = mix(mix(ranked + rank) ^ np.uint64(int.from_bytes(digest[:8])))
     return values
-
-
-def _mix(x: Hashes) -> Hashes:
-    """Scramble 64 bits, one to one, with the finaliser of SplitMix64."""
-    x = x + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        x ^= x >> np.uint64(shift)
-        x *= np.uint64(factor)
-    return x ^ (x >> np.uint64(31))

@@ -13,7 +13,8 @@ from commute.errors import InputError
 from commute.people.table import ANCHOR_COLUMNS, TIME_COLUMNS, Status
 from commute.reading.amounts import to_amounts
 from commute.reading.files.headers import Header, plain
-from commute.reading.finder import Finder, Given
+from commute.reading.finder import AXES, COORDINATES, Finder, Given
+from commute.reading.positions import holds_positions
 
 NO_COLUMN = "none"  # as `anchors.columns.count`: every row is one person
 STATUSES = [status.value for status in Status]
@@ -21,7 +22,6 @@ SIDES = {
     "home": "home h residence res origin orig o from 居住地 居住 家 住址 起点 出发地",
     "work": "work w workplace job destination dest d to 工作地 工作 就业地 就业 终点 目的地",
 }
-AXES = {"lon": "lon lng long longitude x 经度", "lat": "lat latitude y 纬度"}
 _ZONE = "(geo|zone|taz|area|district|ward|[lm]soa)?(code|id|name)?"
 _ZONE_ZH = "(所在)?(区县?|街道|乡镇|(交通)?小区|区域|网格)?(代码|编码|编号|名称|id)?"
 _PEOPLE = "count counts cnt n num people persons commuters workers users flows? volume 人数 数量"
@@ -38,15 +38,15 @@ USUAL = {
         f".*({'|'.join(word for word in words.split() if len(word) > 3 or not word.isascii())}).*",
     ]
     for number, (side, words) in enumerate(SIDES.items(), 1)
-} | {
+} | COORDINATES | {
     "user": ["userid user uid imsi msisdn personid pid 用户id 用户 用户编号 用户标识", "id"],
-    "lon": [AXES["lon"], ".*(lon|lng|longitude|经度)"],
-    "lat": [AXES["lat"], ".*(lat|latitude|纬度)"],
     "kind": ["ptype type kind placetype label 类型", ".*(type|kind|类型|类别)"],
     "count": [_PEOPLE, "(通勤|样本|用户|总)?(人数|人口数?|用户数) 通勤量"],
     "weight": ["weight wgt wt expanded(count|people)? 权重 扩样后?(人数|人口)"],
     "factor": ["expansionfactor 扩样系数"],
-    "minutes": ["minutes (commute|travel)(time|min|mins|minutes) (平均)?通勤(时间|时长|时耗)"],
+    "minutes": [
+        "minutes (avg|mean)?(commute|travel)(time|min|mins|minutes) (平均)?通勤(时间|时长|时耗)"
+    ],
     "status": ["status"],
     "source": ["source"],
     "key": ["key"],
@@ -56,6 +56,8 @@ _EXPLAINED = re.compile(
     r"|index|unnamed\d*|age|sex|gender|km|status|.*(id|code|year|month|date|days|distance|distancem"
     r"|km|编号|序号|代码|编码|距离|年龄|性别|日期|月份|年份|天数)|dist"
 )
+_NO_PEOPLE = re.compile(r"share|pct|percent|ratio|rate|time|minutes|speed|cost|[比率时速费]")
+_DATE = r"^(19|20)\d\d ?[-/年Q][\dQ月日/-]*$"
 _PERIOD = re.compile(
     r"(stat|data|统计|数据)?(date|day|dt|month|year|period|日期|月份?|年份?|年月)(id)?"
 )
@@ -110,6 +112,19 @@ def form_of(finder: Finder) -> Form | None:
     return "zones" if ends and not coordinates(finder) else None
 
 
+def check_no_matrix(finder: Finder, table: pl.DataFrame) -> None:
+    """Refuse a table that has the same zones along its top as down its first column."""
+    named = finder.header.named
+    top = (finder.header.names if named else table.row(0))[1:]
+    both = set(top) & set(table[:, 0].head(_SAMPLE_ROWS)) - {None}
+    if len(both) >= max(2 if named else 3, len(top) / 2) and (named or not form_of(finder)):
+        raise InputError(
+            f"{finder.name}: this is a matrix, with a column for each zone, which does not show "
+            "which side holds the homes. Unpivot it to one row for each pair of zones, with the "
+            "columns home_zone, work_zone and count."
+        )
+
+
 def find_layout(
     finder: Finder, table: pl.DataFrame, given: Given, zones_in: Callable[[pl.Series], list[int]]
 ) -> Layout:
@@ -118,6 +133,7 @@ def find_layout(
     Of several columns of zones, such as districts and streets, the pair that names the most
     zones of one level is taken. `zones_in` counts a column's zones at each level.
     """
+    check_no_matrix(finder, table)
     if (form := form_of(finder)) is None:
         raise finder.missing(
             "home_lon",
@@ -130,21 +146,24 @@ def find_layout(
         return [i for i in range(table.width) if i not in found.values()]
 
     if form == "zones":
-        ends = (finder.named(role) or finder.candidates(role) for role in _ROLES[form])
+        sides = (finder.named(role) or finder.candidates(role) for role in _ROLES[form])
         rate = cache(lambda i: zones_in(table[:, i]))
 
         def known(pair: tuple[int, ...]) -> int:
             return max(map(min, *map(rate, pair)), default=0)
 
-        if pairs := [pair for pair in product(*ends) if pair[0] != pair[1]]:
+        if pairs := [pair for pair in product(*sides) if pair[0] != pair[1]]:
             found |= dict(zip(_ROLES[form], max(pairs, key=known), strict=True))
     for role in _ROLES[form]:
         if role not in found:
             found[role] = finder.need(role, free())
+    ends = [found[role] for role in _ROLES[form] if role != "user"]
+    names = finder.header.names
+    if form == "zones" and all(holds_positions(table[:, i], names[i]) for i in ends):
+        form = "pairs"
     for role in ("user", "weight", "factor", "minutes", "status", "source", "key"):
         if role not in found and given.get(role) != NO_COLUMN:
             found |= _found(role, finder.find(role, free()))
-    names = finder.header.names
     if "status" in found and not _holds_statuses(table[:, found["status"]]):
         del found["status"]
     ours = "status" in found and names[: len(_OUR_HEADER)] == _OUR_HEADER
@@ -157,12 +176,17 @@ def find_layout(
         found |= _found("count", None if personal else finder.find("count", free()))
         numbers = list(_unexplained(finder, table.head(_SAMPLE_ROWS), free(), found))
         sized = found.keys() & {"count", "weight", "factor"}
-        if form == "zones" and len(numbers) == 1 and not (personal or sized):
+        alone = form == "zones" and len(numbers) == 1 and not (personal or sized)
+        if alone and not _NO_PEOPLE.search(plain(names[numbers[0]])):
             found["count"] = numbers[0]  # such a table has no other use for a number
         elif numbers and not finder.named("weight") and not (personal and sized):
             raise _ask(finder, numbers)
     for i in () if personal else free():
-        if _PERIOD.fullmatch(plain(names[i])) and table[:, i].drop_nulls().n_unique() > 1:
+        dated = table[:, i].drop_nulls().head(100).cast(pl.String).str.contains(_DATE).all()
+        period = _PERIOD.fullmatch(plain(names[i])) or (
+            dated and table[:, ends].is_duplicated().any()
+        )
+        if period and table[:, i].drop_nulls().n_unique() > 1:
             raise InputError(
                 f'{finder.name}: the column "{names[i]}" holds several periods, so people would be '
                 "counted once for each. Keep the rows of one period, or remove that column if "

@@ -13,7 +13,7 @@ from commute.people.observed import Observed
 from commute.people.table import ANCHOR_COLUMNS, COMMUTING, KEYS, TIME_COLUMNS, keys_of
 from commute.reading.anchors import ends as end_readers
 from commute.reading.anchors.ends import NO_PART, Ends
-from commute.reading.anchors.identity import Hashes, hash_rows
+from commute.reading.anchors.identity import hash_rows
 from commute.reading.anchors.layout import (
     STATUSES,
     USUAL,
@@ -23,12 +23,14 @@ from commute.reading.anchors.layout import (
     finder_of,
 )
 from commute.reading.anchors.measures import read_sizes, read_times
+from commute.reading.anchors.totals import each_flow_once
 from commute.reading.files.headers import Header
 from commute.reading.files.whole import label, read_table
 from commute.reading.finder import known_headers
 from commute.reading.rows import refuse
+from commute.reading.strings import Hashes
 from commute.reading.values import hash_text, to_ids, to_numbers
-from commute.reading.zones.matching import TOTAL, loose, match
+from commute.reading.zones.matching import match
 from commute.support.arrays import Floats, Ints
 
 
@@ -45,7 +47,10 @@ def read_anchors(
     columns = {role: table[:, i] for role, i in layout.columns.items()}
     headers = {role: header.names[i] for role, i in layout.columns.items()}
     ids = _ids(columns["user"], name) if "user" in columns else None
-    sizes, times = read_sizes(columns, headers, name), read_times(columns, name)
+    sizes, times = (
+        read_sizes(columns, headers, header.titles, name),
+        read_times(columns, headers, name),
+    )
     values = sizes | times
     if "key" in columns and (keys := _keys(columns["key"], layout.ours, name)) is not None:
         values["key"] = keys
@@ -60,7 +65,7 @@ def read_anchors(
         ends = end_readers.of_zones(columns, counts, levels, name)
     else:
         datum = anchors.datum or ("wgs84" if layout.ours else None)
-        ends = end_readers.of_pairs(columns, datum, name)
+        ends = end_readers.of_pairs(columns, times.get("commute_min", 0) > 0, datum, name)
     source = columns.get("source", pl.Series([], dtype=pl.String)).cast(pl.String)
     del table, columns
 
@@ -97,21 +102,7 @@ def _open(anchors: Anchors, levels: Mapping[str, Zones]) -> tuple[Header, pl.Dat
         return [match(codes, zones)["zone"].n_unique() for zones in levels.values()]
 
     layout = find_layout(finder_of(header, given, name), table, given, zones_in)
-    return header, _without_totals(table, layout), layout
-
-
-def _without_totals(table: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """Leave out the rows that say "Total" for a zone, and a last row that begins so."""
-    ends = [table[:, i] for role, i in layout.columns.items() if role.endswith("_zone")]
-    for column in ends:
-        if totals := _totals(column.unique()):
-            table = table.filter(~pl.col(column.name).is_in(totals).fill_null(False))
-    return table.head(-1) if len(table) > 1 and _totals(table[:, 0].tail(1)) else table
-
-
-def _totals(values: pl.Series) -> list[str]:
-    words = pl.select(loose(pl.lit(values.cast(pl.String)))).to_series()
-    return values.filter(words.str.contains(f"^({TOTAL})$")).to_list()
+    return header, each_flow_once(table, layout), layout
 
 
 def _hash_rows(ends: Ends, values: dict[str, Floats]) -> Hashes:

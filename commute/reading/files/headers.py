@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import zip_longest
 
 FIRST_ROWS = 60
 NULLS = ("", "\\N", "NULL", "null", "Null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A")
 GARBLED = "\ufffd|[\xa1-\xff]{4}"  # bytes that the encoding lacks, or Chinese read as Western text
 
 _VALUE = re.compile(r"^[-+]?\d[\d\s.,:/+\-eE]*$|\d:\d\d")
+_WORD = re.compile(r"[(\[]?(?:[^\W\d]|[°%])\D*[23]?")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Header:
 
     names: tuple[str, ...]
     named: bool = True
+    titles: tuple[str, ...] = field(default=(), compare=False)  # what stands above the names
 
     def is_quotable(self) -> bool:
         """Tell whether a message may quote the names. It never quotes what may be a record."""
@@ -67,9 +70,9 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[
     if hits[at] >= 2:
         # Sorting a file moves its header down among the records.
         sorted_in = full < at and values[full] >= 2 and usual > 2
-        return _named(rows[at]), full if sorted_in else at + 1
+        return (_named(rows[at]), full) if sorted_in else _headed(rows, at, known)
     if not values[full] or hits[full] > hits[-1]:
-        return _named(rows[full]), full + 1
+        return _headed(rows, full, known)
     # A header may leave a column unnamed, such as an index.
     before = full - 1
     if full and len(rows[before]) >= len(rows[full]) and filled[before] >= 2 and not values[before]:
@@ -77,5 +80,25 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[
     return Header(tuple(str(i + 1) for i in range(len(rows[full]))), named=False), full
 
 
-def _named(row: Sequence[str]) -> Header:
-    return Header(tuple(" ".join(text.strip("\ufeff").split()) for text in row))
+def _headed(rows: Sequence[Sequence[str]], at: int, known: Collection[str]) -> tuple[Header, int]:
+    """Put a second row, of units or of names in another language, in brackets after the names.
+
+    It has words above numbers, and above text only nothing or a known name.
+    """
+    titles = [text for row in rows[:at] for text in row if text]
+    columns = list(zip_longest(*rows[at : at + 7], fillvalue=""))[: len(rows[at])]
+    words = [
+        (column[1], any(map(_VALUE.search, column[2:])))
+        for column in columns
+        if column[2:] and column[1] not in NULLS
+    ]
+    if any(numeric for _, numeric in words) and all(
+        _WORD.fullmatch(word) if numeric else plain(word) in known for word, numeric in words
+    ):
+        return _named([f"{a} ({b})" if a and b else a or b for a, b, *_ in columns], titles), at + 2
+    return _named(rows[at], titles), at + 1
+
+
+def _named(row: Sequence[str], titles: Sequence[str] = ()) -> Header:
+    names = tuple(" ".join(text.strip("\ufeff").split()) for text in row)
+    return Header(names, titles=tuple(titles))

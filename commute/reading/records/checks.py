@@ -57,7 +57,7 @@ class Input(NamedTuple):
 
     def estimated_rows(self) -> int:
         """Estimate the internal rows, of which a stay makes several."""
-        kind = self.trial().rows.kind if self.converter.layout.end else None
+        kind = self.trial().rows.kind if self.converter.layout.of_stays else None
         if kind is None or not len(kind):
             return self.table.rows
         return round(self.table.rows / (1 - float(is_filler(kind).mean())))
@@ -151,7 +151,7 @@ def _trigger_doubts(
         yield Doubt("no_passive", Gravity.NOTE)
     elif _uses_all(tally, passive):
         yield Doubt("few_passive", Gravity.NOTE, {"lost": lost})
-    elif not all(c.layout.trigger or c.layout.end or c.layout.duration for _, c in inputs):
+    elif not all(c.layout.trigger or c.layout.of_stays for _, c in inputs):
         yield Doubt("no_trigger", Gravity.NOTE)
 
 

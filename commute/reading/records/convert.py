@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from commute.errors import InputError
 from commute.people.windows import DAY_S, HOUR_S, WORK, Window
+from commute.reading.durations import to_seconds
 from commute.reading.files.delimited import EXCESS
 from commute.reading.files.headers import Header
 from commute.reading.positions import Degrees, coordinates, read_positions
@@ -21,7 +22,7 @@ from commute.reading.records.stays import fill_stays
 from commute.reading.records.tally import Tally, tally_rows
 from commute.reading.records.times import NO_TIME, Clock, Seconds
 from commute.reading.records.triggers import kinds_of
-from commute.reading.values import hash_ids, to_seconds, to_text, ungrouped
+from commute.reading.values import hash_ids, to_text, ungrouped
 from commute.support import limits
 from commute.support.arrays import Bools
 
@@ -88,7 +89,10 @@ class Converter:
         if layout.duration:
             written = frame[layout.duration[0]]
             lengths = to_seconds(ungrouped(written) if layout.grouped else written, layout.unit_s)
-            ends = starts + np.nan_to_num(lengths).clip(-DAY_S, 1e9).round().astype(np.int64)
+            whole = np.nan_to_num(lengths).clip(-DAY_S, 1e9).round().astype(np.int64)
+            if layout.backwards:
+                starts = np.maximum(starts - whole * (starts != NO_TIME), NO_TIME)
+            ends = starts + whole
         elif layout.end:
             ends = self.clock.seconds(take(frame, layout.end))
             ends = np.where(ends == NO_TIME, starts, ends)  # an open stay is one record

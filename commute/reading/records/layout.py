@@ -41,6 +41,11 @@ class Layout:
     trigger: Keys = ()
     unit_s: float = 1
     grouped: bool = False  # whether durations have thousands separators
+    backwards: bool = False  # whether a duration ends at the row's time
+
+    @property
+    def of_stays(self) -> bool:
+        return bool(self.end or self.duration)
 
     def roles(self) -> dict[str, Keys]:
         """Give the columns of the roles in use, under their keys in the config."""
@@ -135,11 +140,10 @@ def _mostly(values: pl.Series, pattern: str) -> bool:
     return text.str.contains(pattern).sum() > len(text) / 2
 
 
-def is_time_of_day(values: pl.Series) -> bool:
-    """Tell times that lack a date."""
-    return values.dtype in (pl.Time, pl.Duration) or _mostly(
-        values, r"^(\d\d?:\d\d|\d{1,6}(\.0)?$)"
-    )
+def is_time_of_day(values: pl.Series, *, digits: bool = True) -> bool:
+    """Tell times that lack a date. With `digits`, a number such as 61553 is one."""
+    pattern = r"^\d\d?:\d\d" + r"|^\d{1,6}(\.0)?$" * digits
+    return values.dtype in (pl.Time, pl.Duration) or _mostly(values, pattern)
 
 
 def _find_time(finder: Finder, table: Preview, user: Keys) -> Keys:
@@ -152,6 +156,8 @@ def _find_time(finder: Finder, table: Preview, user: Keys) -> Keys:
     # Under other headers, one column of times is the time, and of two the earlier is a start.
     free = free_columns(table, user) if table.header.named else []
     found = sorted((at, i) for i in free if (at := usual_time(table.sample[str(i)])))
+    if len(found) > 2:  # the time of the export is the same on every row
+        found = [(at, i) for at, i in found if table.sample[str(i)].n_unique() > 1]
     if len(found) not in (1, 2):
         raise finder.missing("time")
     return as_keys(found[0][1])

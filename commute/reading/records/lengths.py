@@ -1,7 +1,8 @@
 """Tell whether rows are stays, and which column gives their length, whatever it is called.
 
 One person's stays follow each other closely, and do not overlap. So a column is a length if, in
-some unit, it often nearly fills the gap to the person's next row and rarely runs past it.
+some unit, it often nearly fills the gap to the person's next row and rarely runs past it. Where
+the row's time is the end of the stay, the same holds of the gap to the row before.
 """
 
 import re
@@ -14,7 +15,7 @@ import polars as pl
 
 from commute.config.model import Records
 from commute.errors import InputError
-from commute.people.windows import DAY_S, HOUR_S
+from commute.reading.durations import UNITS, stated_unit, to_seconds
 from commute.reading.files.headers import plain
 from commute.reading.finder import Finder
 from commute.reading.records.convert import Converter
@@ -33,31 +34,23 @@ from commute.reading.records.rows import Kind
 from commute.reading.records.stretches import read_stretch
 from commute.reading.records.times import NO_TIME
 from commute.reading.records.triggers import keeps_all, kinds_of
-from commute.reading.values import hash_text, is_grouped, to_seconds
+from commute.reading.values import hash_text, is_grouped
 from commute.support.arrays import Floats
 
-# Each unit in seconds, its name, and how a header says it.
-UNITS = {
-    DAY_S: ("days", "days?|天"),
-    HOUR_S: ("hours", "h|hrs?|hours?|小时"),
-    60: ("minutes", "mins?|minutes?|分钟?"),
-    1: ("seconds", "s|secs?|seconds?|(?<!毫)秒"),
-    0.001: ("milliseconds", "ms|millis(econds?)?|毫秒"),
-}
 _STAY_S = 1800  # where most time is spent in shorter rows, those are calls or other events
 _MOST_OVERRUNS = 0.1
 _ENOUGH_GAPS = 1000
 _FIRST_ROWS = 5000  # whose people are followed
 _MOST_CHUNKS = 100  # to follow them through; a fifth as many for a number of any name
 _OF_A_STAY = re.compile("(?i)dwell|stay|[停驻]留")
-_GAP = "gap"
+_GAP, _BEFORE = "gap", "before"
 
 
 def with_lengths(tables: Sequence[Preview], converter: Converter, records: Records) -> Layout:
     """Complete the layout of tables with one header by the end or the duration of their stays."""
     table, finder = tables[0], finder_of(tables[0], records)
     layout = _find_lengths(tables, converter, finder)
-    if not (layout.end or layout.duration):
+    if not layout.of_stays:
         return layout
     lengths = np.nan_to_num(_lengths(table.sample, converter, layout))
     stated = records.columns.end or records.columns.duration
@@ -84,26 +77,36 @@ def _find_lengths(tables: Sequence[Preview], converter: Converter, finder: Finde
     ends = [_ending(table, layout, finder, as_keys(i)) for i in others if i not in named]
     ends = [each for each in ends if _never_precedes(table.sample, converter, each)]
     numbers = [i for i in dict.fromkeys((*named, *others)) if _are_lengths(table.sample[str(i)])]
+    starts = [replace(layout, time=as_keys(i), end=layout.time) for i in others]
+    starts = [each for each in starts if _never_precedes(table.sample, converter, each)]
     if finder.named("duration"):
-        ends, numbers = [], list(named)
-    if not (ends or numbers):
+        starts, ends, numbers = [], [], list(named)
+    if not (starts or ends or numbers):
         return layout
-    columns = {*as_keys(*numbers), *(key for each in ends for key in each.end)}
+    columns = {*as_keys(*numbers), *(key for each in starts + ends for key in each.time + each.end)}
     rows = _follow(tables, converter, columns, _MOST_CHUNKS if named or ends else _MOST_CHUNKS // 5)
     gaps = rows[_GAP].to_numpy()
     for each in ends:  # any small number may be a time of day, so that must prove itself
         lengths = _lengths(rows, converter, each)
         if _fits(lengths, gaps, prove=True) if each.end[1:] else _rarely_overrun(lengths, gaps):
             return each
-    for i in numbers:
-        for each in _readings(layout, table, i):
-            if _fits(_lengths(rows, converter, each), gaps, prove=i not in named):
-                return each
+    readings = [(i, each) for i in numbers for each in _readings(layout, table, i)]
+    for _, each in readings:
+        if _fits(_lengths(rows, converter, each), gaps, prove=True):
+            return each
+    before, said_to_end = rows[_BEFORE].to_numpy(), int(layout.time[-1]) in finder.candidates("end")
+    for each in starts + [replace(each, backwards=True) for _, each in readings]:
+        if _fits_before(_lengths(rows, converter, each), before, said_to_end=said_to_end):
+            return each
+    for i, each in readings:
+        if i in named and _fits(_lengths(rows, converter, each), gaps, prove=False):
+            return each
     for i in (i for i in numbers if i in named):
         header = table.header.names[i]
-        if unit := _stated_unit(header, table.sample[str(i)]):
+        if unit := stated_unit(header, table.sample[str(i)]):
             grouped = unit <= 60 and is_grouped(table.sample[str(i)])  # not hours to 3 decimals
-            return replace(layout, duration=as_keys(i), unit_s=unit, grouped=grouped)
+            stays = replace(layout, duration=as_keys(i), unit_s=unit, grouped=grouped)
+            return replace(stays, backwards=said_to_end)
         may_be_calls = len(gaps) >= ENOUGH_ROWS and not _OF_A_STAY.search(header)
         if finder.named("duration") or not may_be_calls:
             raise InputError(
@@ -117,13 +120,18 @@ def _find_lengths(tables: Sequence[Preview], converter: Converter, finder: Finde
 def _readings(layout: Layout, table: Preview, column: int) -> Iterator[Layout]:
     """Give each way to read a column of durations, the longest first."""
     for grouped in (True, False) if is_grouped(table.sample[str(column)]) else (False,):
-        for unit_s in UNITS:
+        for unit_s in [1] if stated_unit("", table.sample[str(column)]) else UNITS:
             yield replace(layout, duration=as_keys(column), unit_s=unit_s, grouped=grouped)
 
 
 def _ending(table: Preview, layout: Layout, finder: Finder, end: tuple[str, ...]) -> Layout:
     """An end that is a time of day falls on the end's date, or else on the start's."""
-    if len(end) == 1 and len(layout.time) == 2 and is_time_of_day(table.sample[end[0]]):
+    zoned = getattr(table.sample[layout.time[0]].dtype, "time_zone", None)
+    if (
+        len(end) == 1
+        and not zoned
+        and is_time_of_day(table.sample[end[0]], digits=len(layout.time) == 2)
+    ):
         end = (as_keys(finder.find("end_date", key="end")) or layout.time[:1]) + end
     return replace(layout, end=end)
 
@@ -156,7 +164,7 @@ def _are_lengths(values: pl.Series) -> bool:
 def _follow(
     tables: Sequence[Preview], converter: Converter, columns: set[str], most_chunks: int
 ) -> pl.DataFrame:
-    """Read on for the first people, and give their rows with the gap to each one's next row."""
+    """Read on for the first people, and give their rows with the gaps to the next and the last."""
     layout = converter.layout
     keys = sorted({*layout.user, *layout.time, *columns}, key=int)
 
@@ -176,7 +184,8 @@ def _follow(
         rows = pl.concat([rows, frame], how="diagonal_relaxed").sort("who", "at")
         if rows.select((gap > 0).sum()).item() >= _ENOUGH_GAPS:
             break
-    return rows.with_columns(gap.alias(_GAP)).filter(pl.col(_GAP) > 0).head(10 * _ENOUGH_GAPS)
+    rows = rows.with_columns(gap.alias(_GAP), gap.shift().alias(_BEFORE))
+    return rows.filter(pl.col(_GAP) > 0).head(10 * _ENOUGH_GAPS)
 
 
 def _overruns(lengths: Floats, gaps: Floats) -> int:
@@ -201,9 +210,8 @@ def _fits(lengths: Floats, gaps: Floats, *, prove: bool) -> bool:
     return _rarely_overrun(lengths, gaps) and bool(fills >= 2 * overruns + 3) and proven
 
 
-def _stated_unit(header: str, values: pl.Series) -> float | None:
-    if np.array_equal(to_seconds(values, 1), to_seconds(values, 60), equal_nan=True):
-        return 1  # the values show their own
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower()
-    said = (unit for unit, (_, word) in UNITS.items() if re.search(rf"(?<![a-z])({word})\b", words))
-    return next(said, None)
+def _fits_before(lengths: Floats, gaps: Floats, *, said_to_end: bool) -> bool:
+    """Tell lengths that end at their rows' times. The time since the last row is no such length."""
+    known = gaps > 0
+    since_last = np.isclose(lengths, gaps, rtol=0.001, atol=60).sum() > 0.9 * known.sum()
+    return _fits(lengths[known], gaps[known], prove=True) and (said_to_end or not since_last)

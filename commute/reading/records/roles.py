@@ -12,7 +12,7 @@ _HEADERS = {
         proceduretime procedurestarttime 信令时间 记录时间 发生时间 定位时间 采集时间 上报时间 时刻
         | utctime timeutc timestamputc datetimeutc | t | hour 小时""",
     "date": "date 日期 | day dt dayid statdate | startdate sdate begindate 开始日期",
-    "end": "etime endtime end finishedat stoptime 结束时间 离开时间 终止时间",
+    "end": "etime endtime end finishedat stoptime leavetime exittime 结束时间 离开时间 终止时间",
     "end_date": "enddate edate 结束日期 离开日期",
     "duration": """duration dur dwell 时长
         | .*duration.* dwell.* .*时长.* [停驻]留时间.*

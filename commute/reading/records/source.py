@@ -1,5 +1,6 @@
 """Open the records: check their first rows, and cut them into pieces for the long pass."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,9 +8,9 @@ from pathlib import Path
 
 from commute.config.model import Records, is_frame
 from commute.errors import Doubt, Gravity, InputError
-from commute.geo.datum import crs_named
 from commute.people.windows import WORK, Window
 from commute.reading.files.finding import FILE_NAME, close_archives, find_files
+from commute.reading.files.headers import plain
 from commute.reading.finder import known_headers
 from commute.reading.positions import Degrees, missing_datum, needs_datum
 from commute.reading.records import checks
@@ -37,6 +38,7 @@ from commute.reading.zones.crs import rough_shift
 __all__ = ["Batch", "Piece", "Source", "Tally", "open_records"]
 
 _MOST_NAMED = 20
+_WEIGHT = re.compile("weight|wgt|expansionfactor|权重|扩样.*")
 
 
 @dataclass(frozen=True)
@@ -104,13 +106,14 @@ def open_records(
         if datum_required:
             raise missing_datum(cells.name if cells else tables[0].name, "records.datum")
         doubts.append(Doubt("assumed_datum"))
-    if records.datum and records.datum.startswith("EPSG") and len(lon):
-        doubts += rough_shift(crs_named(records.datum), lon, lat, "records")
+    doubts += rough_shift(records.datum, lon, lat, "records")
     if is_coarse(lon, lat):
         doubts.append(Doubt("coarse_positions"))
     if unused := unused_columns(inputs, records):
         values = {"columns": unused, "section": "records.columns"}
         doubts.append(Doubt("unused_columns", Gravity.NOTE, values))
+    if any(_WEIGHT.fullmatch(plain(name)) for name in unused.split(", ")):
+        doubts.append(Doubt("unused_weight", Gravity.CAUTION))
     return Source(
         pieces=[Piece(stretch, c) for table, c in inputs for stretch in table.stretches],
         estimated_rows=sum(each.estimated_rows() for each in inputs),

@@ -77,6 +77,7 @@ class Clock:
         if clock.dtype == pl.Duration:
             clock = clock.dt.total_nanoseconds().cast(pl.Time, strict=False)
         date, clock = (to_text(part).str.strip_suffix(".0") for part in (date, clock))
+        date = date.str.replace(r"[ T]\d\d?:[\d:.]+( ?[AP]M)?$", "")
         digits = {"%H": 2, "%M": 4}.get((self.time_format or "")[-2:], 6)
         return date + " " + clock.str.zfill(digits).zip_with(~clock.str.contains(":"), clock)
 

@@ -5,7 +5,7 @@ places among the rows. So the zones' names are found first, and the rest is read
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ from commute.reading.files.whole import label, read_grids
 from commute.reading.zones import headings
 from commute.reading.zones.headings import Column
 from commute.reading.zones.layers import Layer, is_layer
-from commute.reading.zones.matching import TOTAL, match, strictest
+from commute.reading.zones.matching import match, strictest, totals_in
 from commute.reading.zones.names import some
 from commute.support import limits
 from commute.support.arrays import Floats
@@ -146,7 +146,7 @@ def _residents_column(sheets: list[_Sheet], wanted: str | None, name: str) -> tu
     else:
         filled = [column for column in sheet_of if values(column).count()]
         found = [column for column in filled if to_amounts(values(column)).count()] or filled
-        found = [column for column in found if not _numbers_rows(column)]
+        found = [column for column in found if not (_numbers_rows(column) or column.is_no_count())]
     if len(found := headings.of_residents(found)) != 1:
         raise InputError(
             f"{name}: cannot tell which column holds all the residents, or of which year. Set "
@@ -157,6 +157,15 @@ def _residents_column(sheets: list[_Sheet], wanted: str | None, name: str) -> tu
 
 def _residents(sheet: _Sheet, column: Column, name: str) -> Floats:
     names, texts = sheet.cells[:, sheet.key], sheet.cells[:, column.position]
+    of_zones = sheet.cells[sheet.rows["row"]]
+    for other in sheet.columns:
+        said = of_zones[:, other.position]
+        if other.holds_units() and said.n_unique() == 1 and said[0]:
+            column = replace(column, notes=(said[0], *column.notes))
+        totals = sheet.rows.filter(totals_in(said))  # of a table with a row for each sex or age
+        if other.position != sheet.key and totals["zone"].n_unique() == sheet.n_zones:
+            sheet = replace(sheet, rows=totals)
+            of_zones = sheet.cells[totals["row"]]
     units = np.where(texts.str.contains("万").fill_null(False), 1, column.unit())
     people = (to_amounts(texts).to_numpy() * units).round(6)
     if column.unit() == 1:  # people come whole, so 503.800 is no number of them
@@ -201,7 +210,8 @@ def _are_totals(sheet: _Sheet, people: Floats) -> np.typing.NDArray[np.bool_]:
     """
     rows = sheet.rows["row"].to_numpy()
     unsure = sheet.rows.select(pl.col("zone").is_duplicated() | (pl.col("slack") > 5)).to_series()
-    labelled = sheet.cells[:, sheet.key].str.contains(f"(?i)^({TOTAL})$|市辖区").fill_null(False)
+    names = sheet.cells[:, sheet.key]
+    labelled = totals_in(names) | names.str.contains("市辖区").fill_null(False)
     parts = np.where(labelled, 0, np.nan_to_num(people))
     totals = np.zeros(len(rows), bool)
     for end, run in ((0, parts[rows[0] + 1 :]), (-1, parts[: rows[-1]][::-1])):

@@ -49,11 +49,17 @@ def in_wgs84(
     return shapes, list(rough_shift(crs, lon, lat, key))
 
 
-def rough_shift(crs: pyproj.CRS, lon: Floats, lat: Floats, key: str) -> Iterator[Doubt]:
+def rough_shift(
+    crs: pyproj.CRS | str | None, lon: Floats, lat: Floats, key: str
+) -> Iterator[Doubt]:
     """Doubt a local datum, such as Beijing 1954, whose shift PROJ does not know at this place.
 
-    A datum on the ellipsoid of GPS, such as CGCS2000, needs no shift.
+    A datum on the ellipsoid of GPS, such as CGCS2000, needs no shift. `crs` may be a `datum`.
     """
+    if not isinstance(crs, pyproj.CRS):
+        if not (crs and crs.startswith("EPSG") and np.isfinite(lon).any()):
+            return
+        crs = crs_named(crs)
     if crs.ellipsoid and crs.ellipsoid.semi_major_metre != EQUATOR_RADIUS_M:
         here: Any = AreaOfInterest(*[float(np.nanmedian(axis)) for axis in (lon, lat)] * 2)
         try:

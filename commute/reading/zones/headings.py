@@ -17,10 +17,14 @@ _GENERAL = re.compile(
     rf"|(年末)?(常住|总)?(总?人口(总?数量?)?|人数)万?人?|{TOTAL}"
 )
 _OF_PEOPLE = re.compile(r"人口|pop|resident")
+_NO_COUNT = re.compile(
+    r".*(density|percent|pct|share|密度|比重|占比|面积|户数)|(total|numberof)?(households|dwellings)"
+    r"|(land)?area(sq)?(km2?|ha)?"
+)
 _UNITS = {
     "百万|millions?": 1e6,
     "万|10[, ]?000s?|ten thousands?": 1e4,
-    "千|thousands?|1[, ]?000s?|000s?": 1e3,
+    "千|thousands?|ths|1[, ]?000s?|000s?": 1e3,
 }
 # A unit ends its phrase or counts people, so that 万州, 万元 and "Thousand Oaks" are none.
 _UNIT = r"(?<![\d每.,a-z])(?<!\d )(?<!per )(?:{})\s*(?:人|person|people|inhabitant|$|[)\]、,;])"
@@ -50,6 +54,14 @@ class Column:
             if re.search(_SINGLES, text):
                 break
         return 1
+
+    def is_no_count(self) -> bool:
+        """Tell a column whose own heading says that it does not count people."""
+        return bool(_NO_COUNT.fullmatch(plain("".join(self.headings[-1:]))))
+
+    def holds_units(self) -> bool:
+        """Tell a column that gives the unit of each row."""
+        return bool(_NOTE.search("".join(self.headings[-1:])))
 
     def is_called(self, wanted: str) -> bool:
         """Tell whether each word of `wanted` is a heading, or a year or a unit within one."""

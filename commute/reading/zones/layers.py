@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import warnings
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, Literal
@@ -14,6 +15,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pyogrio
+import pyproj
 import shapely
 
 from commute.config.model import is_frame
@@ -24,7 +26,7 @@ from commute.reading.text import encoding_of
 from commute.support import limits
 
 _JSON = (".geojson", ".json", ".topojson")
-_TEXT = (*_JSON, ".csv", ".tsv")  # GDAL takes these for UTF-8, whatever an editor saved
+_TEXT = (*_JSON, ".csv", ".tsv", ".txt")  # GDAL takes these for UTF-8, whatever an editor saved
 _IN_CODE_PAGE = (".shp", ".dbf", ".tab", ".mif")  # these often state a wrong encoding, or none
 _SHAPEFILE = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _DATA_SETS = (*_JSON, ".shp", ".tab", ".mif", ".gpkg", ".gdb", ".kml", ".kmz", ".gml", ".fgb")
@@ -64,7 +66,8 @@ class Layer:
         if isinstance(table, gpd.GeoDataFrame) and table.active_geometry_name in table:
             return table
         for column in table:
-            if (shapes := _parsed(table[column])).notna().any():
+            shapes = _parsed(table[column])
+            if _DIMENSIONS[self.kind] in shapely.get_dimensions(shapes.to_numpy()):
                 return gpd.GeoDataFrame(table.drop(columns=column), geometry=shapes)
         raise self.no_shapes()
 
@@ -137,7 +140,9 @@ class Layer:
                     f"{self}: this is an ECharts map, whose coordinates are packed. Use the plain "
                     "GeoJSON that it was made from."
                 )
-            (file := scratch / f"layer{suffix}").write_bytes(text.encode())
+            (file := scratch / f"layer{suffix if suffix in _JSON else '.csv'}").write_bytes(
+                text.encode()
+            )
             return self._read_layer(file, MAX_LINE_SIZE=-1, HEADERS="YES")
         parts = {p.suffix.lower(): p for p in file.parent.iterdir() if p.stem == file.stem}
         if pyogrio.util.vsi_path(file) != str(file):  # pyogrio takes a path with "!" for a URI
@@ -198,7 +203,11 @@ def _parsed(column: pd.Series) -> gpd.GeoSeries:
     values = np.array([v if isinstance(v, str | bytes) else None for v in column], object)
     shapes = shapely.from_wkb(values, on_invalid="ignore")
     if shapely.is_missing(shapes).all() and not any(isinstance(v, bytes) for v in values):
-        shapes = shapely.from_wkt(values, on_invalid="fix")
+        parts = pd.Series(values, dtype=object).str.extract(r"(?s)^(?:SRID=(\d+);)?(.*)")
+        shapes = shapely.from_wkt(parts[1].to_numpy(object, na_value=None), on_invalid="fix")
+        for code in parts[0].dropna()[:1]:  # as PostGIS writes it
+            with suppress(pyproj.exceptions.CRSError):
+                return gpd.GeoSeries(shapes, column.index, f"EPSG:{code}")
     return gpd.GeoSeries(shapes, column.index)
 
 

@@ -4,7 +4,10 @@ import polars as pl
 
 from commute.geo.zones import Zones
 
-TOTAL = r"(?:grand)?total|all|sum|bothsexes|合计|总计|小计|总数|全市|全区|全县|全省"
+TOTAL = (
+    r"(?:grand|sub)?total|sum|bothsexes|合计|总计|小计|总数|全部|全市|全区|全县|全省"
+    r"|all(?:categories.*|modes|ages|people|persons|origins|destinations|areas|zones)?"
+)
 
 # What may stand beside a name or a code: "Kent, England", "其中：上城区", "杭州市上城区",
 # "上城区 Shangcheng", "0500000US06001".
@@ -38,6 +41,13 @@ def strictest(matches: pl.DataFrame) -> pl.DataFrame:
     """Keep each zone's closest spellings, so that 青石市 is not taken for 青石区 beside it."""
     step = pl.max_horizontal(pl.col("slack") // 2, 1)  # case and spaces do not make another name
     return matches.filter(step == step.min().over("zone"))
+
+
+def totals_in(column: pl.Series) -> pl.Series:
+    """Flag the cells that say "Total" or the like."""
+    words = column.unique() if column.dtype == pl.String else column.clear()
+    said = pl.select(loose(pl.lit(words.cast(pl.String))).str.contains(f"^({TOTAL})$")).to_series()
+    return column.is_in(words.filter(said).implode()).fill_null(False)
 
 
 def _exact(name: pl.Expr) -> pl.Expr:
