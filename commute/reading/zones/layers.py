@@ -153,7 +153,8 @@ class Layer:
         if suffix in _SHAPEFILE and (file := parts.get(".shp", file)).suffix.lower() == ".shp":
             self._check_parts(parts)
         if file.suffix.lower() not in _IN_CODE_PAGE:
-            return self._read_layer(file, HEADERS="FORCE")  # of a spreadsheet
+            sheet = suffix in (".xlsx", ".xls", ".ods")
+            return self._read_layer(file, **{"HEADERS": "FORCE"} if sheet else {})
         stated = self.encoding or _code_page(parts.get(".cpg"))
         return _decoded(self._read_layer(file, encoding=_BYTES_AS_TEXT), stated)
 

@@ -17,7 +17,7 @@ PAIR = "home_lon,home_lat,work_lon,work_lat"
         "单位：万人,,\n居住地,工作地,人数\nMill,Park,0.003\nPark,Mill,0.0005\n",
         f"{PAIR},count\n居住经度,居住纬度,工作经度,工作纬度,人数\n1,1,3,1,30\n3,1,1,1,5\n",
         "home,work,count\nPOINT (1 1),POINT (3 1),30\nPOINT (3 1),POINT (1 1),5\n",
-        "home_geohash,work_geohash,count\ns00twy01mt,s04dng05mt,30\ns04dng05mt,s00twy01mt,5\n",
+        "home_geohash,work_geohash,count\ns00twy01mt,s04h,30\ns04h,s00twy01mt,5\n",
     ],
 )
 def test_thirty_go_east_and_five_go_west(read, text):
