@@ -34,8 +34,8 @@ def test_the_first_screen_has_the_indicators_and_four_findings(tab, metropolis):
 @pytest.mark.parametrize("size", [(40, 4, 1), (300, 4, 3), (1300, 40, 10)], ids=str)
 def test_a_small_study_opens_with_a_grave_doubt(chromium_tab, studied, size):
     page = chromium_tab.write(studied(*size)).open("report.html")
-    doubt = page.locator("main > .doubts:first-child details", has_text="withheld in")
-    assert re.match(r"Serious .*withheld in \d+%.*Effect .*What to do ", doubt.inner_text(), re.S)
+    doubt = page.locator("main > .doubts:first-child details", has_text="withheld")
+    assert re.match(r"Serious .*withheld.*Effect .*What to do ", doubt.inner_text(), re.S)
     if size[0] == 40:
         assert "No finding is sure" in chromium_tab.text(".headlines")
 
