@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pylmcf
 from numpy.typing import ArrayLike
 
 from commute.geo.projection import Projection
@@ -13,7 +14,8 @@ from commute.indicators.ratio import ratio
 from commute.support.arrays import Floats, Ints, by_parts
 
 MOST_POSITIONS = 1500
-_MOST_PIVOTS = 10**9
+# The solver works in whole numbers. These are so fine that a city loses under a millimetre.
+_PARTS, _STEPS_A_KM = 1 << 44, 1 << 32
 GRID_SIZES_M = np.unique(np.round(1.02 ** np.arange(850)))  # from 1 m to half the earth
 
 Positions = np.typing.NDArray[np.complex128]
@@ -109,8 +111,17 @@ def _least_total_km(xyz: Floats, surplus: Floats) -> float:
     if not (spare.any() and short.any()):
         return 0.0
     km = np.sqrt(sum(np.subtract.outer(axis[spare], axis[short]) ** 2 for axis in xyz.T))
-    import ot  # takes a third of a second, which a study with no distances is spared
+    total = float(surplus[spare].sum())
+    homes, jobs = np.indices(km.shape).reshape(2, -1)
+    graph = pylmcf.Graph(sum(km.shape), homes, len(km) + jobs)
+    graph.set_node_supply(np.r_[_in_parts(surplus[spare]), -_in_parts(surplus[short])])
+    graph.set_edge_capacities(np.full(km.size, _PARTS))
+    graph.set_edge_costs(np.rint(km.ravel() * _STEPS_A_KM).astype(np.int64))
+    graph.solve()
+    return float((graph.result() * km.ravel()).sum() / _PARTS * total)
 
-    supply, demand = surplus[spare], -surplus[short]
-    mean_km = ot.emd2(supply / supply.sum(), demand / demand.sum(), km, numItermax=_MOST_PIVOTS)
-    return float(mean_km * supply.sum())
+
+def _in_parts(people: Floats) -> Ints:
+    """Share out a fixed whole number in proportion, so that both sides add up exactly alike."""
+    below = np.r_[0, people.cumsum()]
+    return np.diff(np.rint(below / below[-1] * _PARTS).astype(np.int64))
