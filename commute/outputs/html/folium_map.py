@@ -1,12 +1,15 @@
-"""Put a view on a folium map that needs no network."""
+"""The maps as folium maps that need no network. Writing a study does not import folium."""
 
 from typing import Any
 
 import folium
 
+from commute.config.model import Tiles
 from commute.outputs.content.story import Story
 from commute.outputs.html.markup import TEMPLATES, as_script
-from commute.outputs.html.views import View
+from commute.outputs.html.site import own_pages
+from commute.outputs.html.views import Atlas, View
+from commute.privacy.published import Published
 
 
 class _Verbatim(folium.Element):
@@ -34,7 +37,15 @@ class _Drawing(folium.Element):
         return ""
 
 
-def folium_map(story: Story, base: dict[str, Any], view: View) -> folium.Map:
+def make_maps(published: Published, tiles: Tiles | None = None) -> dict[str, folium.Map]:
+    """Give each map as a folium map, to show in a notebook, add to or save."""
+    story = Story(published)
+    atlas = Atlas(story, tiles)
+    views = own_pages(atlas.views())
+    return {view.name: _folium_map(story, atlas.base(view.uses), view) for view in views}
+
+
+def _folium_map(story: Story, base: dict[str, Any], view: View) -> folium.Map:
     """Make the page of one map: its title, the map and its legend."""
     parts: Any = TEMPLATES.get_template("map_parts.html").module
     leaflet = folium.Map(tiles=None, font_size="13px", zoom_control=False, track_resize=False)
