@@ -145,10 +145,9 @@ def _conclude(observed: Observed, geography: Geography, config: Config) -> Study
     """Go from the table of people to what may be published."""
     given_weights = "weight" in observed.people and geography.census is None
     noise = Noise(config.privacy.min_count, given_weights)
-    doubts = [*observed.doubts, *geography.doubts]
     located = place(counted_people(observed.people), geography, noise)
-    doubts += name_holes(located, observed.outages, noise)
     people = describe_commutes(located, geography, config.cost)
+    doubts = [*observed.doubts, *geography.doubts, *name_holes(located, observed.outages, noise)]
     if census := geography.census:
         people["weight"], found = expand(
             people, located.levels[census.level], census.residents, noise
@@ -174,9 +173,9 @@ def _conclude(observed: Observed, geography: Geography, config: Config) -> Study
 
 def _cluster_and_join(located: Located, daily: pd.DataFrame | None, method: str) -> Joined:
     """Cluster the anchors by k-means, and credit each cluster to the district of its centroid."""
-    zones = located.districts.zones
+    zones, home, work = located.districts.zones, located.districts.home, located.districts.work
     if method == "improved" or daily is None:
-        return join_improved(located.people, zones.locate, len(zones))
+        return join_improved(located.people, home, work, zones.locate, len(zones))
     daily = daily.assign(row=located.people.index.get_indexer(daily["user"])).query("row >= 0")
     x, y = zones.projection.forward(daily["lon"], daily["lat"]).T
     return join_paper(daily.assign(x=x, y=y), zones.locate, len(zones))

@@ -7,22 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from commute.clustering.points import NOISE, Labels, Points
-from commute.support.arrays import Floats, by_parts
+from commute.support.arrays import Floats
 
 # Gives the district of each position, or -1 outside them all.
 Locate = Callable[[Floats], NDArray[np.integer[Any]]]
 
 
-def split_at_borders(points: Points, centre_of: Labels, locate: Locate) -> Points:
-    """Give the centroid and the weight of each cluster, for distinct points and their centres.
+def split_at_borders(points: Points, centre_of: Labels, zones: Labels, locate: Locate) -> Points:
+    """Give the centroid and the weight of each cluster, from each point's centre and district.
 
     A centre is cut along every border that it straddles. The centroid of a part may still fall in
     another district, across a bend or in a hole, and such a part is halved until none does.
     A point of noise belongs to no centre, and is a cluster by itself.
     """
     done = [points[centre_of == NOISE]]
-    points, centre_of = points[centre_of != NOISE], centre_of[centre_of != NOISE]
-    zones = by_parts(locate, points.xy).astype(np.intp)
+    kept = centre_of != NOISE
+    points, centre_of, zones = points[kept], centre_of[kept], zones[kept].astype(np.intp)
     parts = centre_of * (zones.max(initial=0) + 2) + zones
     while len(points):
         _, first, parts = np.unique(parts, return_index=True, return_inverse=True)

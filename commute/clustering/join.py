@@ -11,6 +11,7 @@ from commute.clustering.borders import Locate, split_at_borders
 from commute.clustering.improved import ImprovedKMeans
 from commute.clustering.points import NOISE, Points, merge_equal, sums
 from commute.support.arrays import Bools, Floats, Ints
+from commute.support.threads import side_by_side
 
 _STEP = 2.0**-16  # of a weight, so that the order in which it was summed cannot move a centre
 
@@ -42,7 +43,9 @@ class Joined:
     work: Side
 
 
-def join_improved(people: pd.DataFrame, locate: Locate, n_zones: int) -> Joined:
+def join_improved(
+    people: pd.DataFrame, home_zone: Ints, work_zone: Ints, locate: Locate, n_zones: int
+) -> Joined:
     """Find the centres of each side, split them at borders, and join the parts to districts.
 
     Employment centres hold jobs alone. People with no workplace spend the day in the clusters of
@@ -55,14 +58,16 @@ def join_improved(people: pd.DataFrame, locate: Locate, n_zones: int) -> Joined:
         xy = np.column_stack([people[f"{side}_{axis}"].to_numpy()[rows] for axis in "xy"])
         return Points(xy, count[rows])
 
-    home, work = (
-        _cluster(anchors(side, rows), np.flatnonzero(rows), weight, locate)
-        for side, rows in (("home", has_home), ("work", has_job & commutes))
+    def cluster(side: str, rows: Bools, zone: Ints) -> Side:
+        return _cluster(anchors(side, rows), np.flatnonzero(rows), weight, zone, locate)
+
+    home, work = side_by_side(
+        cluster, ("home", "work"), (has_home, has_job & commutes), (home_zone, work_zone)
     )
     centre_of = np.full(len(people), NOISE)
     centre_of[home.row] = home.centre
     stay = has_home & ~commutes
-    at_home = split_at_borders(anchors("home", stay), centre_of[stay], locate)
+    at_home = split_at_borders(anchors("home", stay), centre_of[stay], home_zone[stay], locate)
     joined = join_sides(home, work, locate, n_zones)
     return replace(joined, work_users=joined.work_users + _credit(at_home, locate, n_zones))
 
@@ -73,7 +78,7 @@ def join_sides(home: Side, work: Side, locate: Locate, n_zones: int) -> Joined:
     return Joined(homes, jobs, home, work)
 
 
-def _cluster(anchors: Points, rows: Ints, weight: Floats, locate: Locate) -> Side:
+def _cluster(anchors: Points, rows: Ints, weight: Floats, zone: Ints, locate: Locate) -> Side:
     if not len(rows):
         return Side.empty()
     counted, position = merge_equal(anchors.xy, anchors.weights)
@@ -87,12 +92,14 @@ def _cluster(anchors: Points, rows: Ints, weight: Floats, locate: Locate) -> Sid
     centres, _ = members.means(labels, model.n_clusters_)
     radii_m, noise_share = members.radii(centres, labels), float(share[~kept].sum())
     del points, members, labels, share
+    zone_at = np.empty(len(counted), zone.dtype)
+    zone_at[position] = zone[rows]
     return Side(
         centres=centres,
         radii_m=radii_m,
         row=rows[kept[position]],
         centre=model.labels_[position][kept[position]],
-        clusters=split_at_borders(counted, model.labels_, locate),
+        clusters=split_at_borders(counted, model.labels_, zone_at, locate),
         noise_share=noise_share,
     )
 

@@ -1,5 +1,6 @@
 """Find the one polygon that holds each of many points."""
 
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,15 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from commute.support.arrays import Bools, Floats, Ints
+from commute.support.arrays import Bools, Floats, Ints, by_parts
 
 # About 10 cm, the resolution of a record. Closes the hairline gaps that rounding and
 # reprojection open between neighbours.
 GAP_DEGREES = 1e-6
-TILES_PER_POLYGON = 4  # along the side of a typical one
+TILES_PER_POLYGON = 4  # along the side of a typical one, at least
+BUSY_POINTS = 32  # in a tile: testing the tile as a whole then saves time
 LATTICE = 50  # points along each side
+_PART_POINTS = 1 << 20
 
 Geometries = NDArray[Any]
 
@@ -23,7 +26,7 @@ class PolygonIndex:
     """Where several polygons hold a point, the smallest takes it, and of equal ones the first.
 
     Points are grouped into tiles, and the tree is searched once for each tile. That is several
-    times as fast as making a geometry of every point.
+    times as fast as making a geometry of every point. A tile inside a polygon needs no more tests.
     """
 
     def __init__(self, polygons: Geometries) -> None:
@@ -34,17 +37,27 @@ class PolygonIndex:
         bounds = shapely.bounds(polygons)
         self._low = bounds[:, :2].min(axis=0) - GAP_DEGREES
         self._high = bounds[:, 2:].max(axis=0) + GAP_DEGREES
-        typical = float(np.median(bounds[:, 2:] - bounds[:, :2]))
-        self._tile = max(typical / TILES_PER_POLYGON, GAP_DEGREES)
+        self._typical = float(np.median(bounds[:, 2:] - bounds[:, :2]))
+        self._turn = threading.Lock()  # a prepared polygon serves one thread at a time
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PolygonIndex, (self._polygons[self._rows.argsort()],)  # a lock cannot be copied
 
     def locate(self, lon: Floats, lat: Floats) -> Ints:
         """Give the row of each point's polygon, or -1."""
-        shapely.prepare(self._polygons)
+        with self._turn:
+            shapely.prepare(self._polygons)
+            return by_parts(self._locate, lon, lat, rows=_PART_POINTS)
+
+    def _locate(self, lon: Floats, lat: Floats) -> Ints:
         (west, south), (east, north) = self._low, self._high
         near = np.flatnonzero((lon >= west) & (lon <= east) & (lat >= south) & (lat <= north))
         rows = np.full(len(lon), -1)
         lon, lat = lon[near], lat[near]
-        candidates, first, end = self._candidates(lon, lat)
+        tile_of, boxes = self._tiles(lon, lat)
+        candidates, starts, holder = self._candidates(boxes, np.bincount(tile_of) >= BUSY_POINTS)
+        rows[near] = holder[tile_of]
+        first, end = starts[tile_of], starts[tile_of + 1]
         for test in (shapely.intersects_xy, _almost_touches):
             waiting = np.flatnonzero((rows[near] < 0) & (first < end))
             turn = first[waiting]
@@ -56,18 +69,34 @@ class PolygonIndex:
                 waiting, turn = waiting[more], turn[more] + 1
         return rows
 
-    def _candidates(self, lon: Floats, lat: Floats) -> tuple[Ints, Ints, Ints]:
-        """List the polygons near each tile, smallest first, and each point's part of the list."""
-        height = int((self._high[1] - self._low[1]) / self._tile) + 1
-        column = ((lon - self._low[0]) / self._tile).astype(np.int64)
-        row = ((lat - self._low[1]) / self._tile).astype(np.int64)
+    def _tiles(self, lon: Floats, lat: Floats) -> tuple[Ints, Geometries]:
+        """Give each point's tile, and the tiles' outlines. More points get smaller tiles."""
+        along = np.sqrt(len(lon) / len(self._polygons) / BUSY_POINTS)
+        side = max(self._typical / max(along, TILES_PER_POLYGON), GAP_DEGREES)
+        height = int((self._high[1] - self._low[1]) / side) + 1
+        column = ((lon - self._low[0]) / side).astype(np.int64)
+        row = ((lat - self._low[1]) / side).astype(np.int64)
         tile_of, tiles = pd.factorize(column * height + row)
-        corners = self._low + np.column_stack(np.divmod(tiles, height)) * self._tile
-        boxes = shapely.box(*(corners - GAP_DEGREES).T, *(corners + self._tile + GAP_DEGREES).T)
+        corners = self._low + np.column_stack(np.divmod(tiles, height)) * side
+        return tile_of, shapely.box(*(corners - GAP_DEGREES).T, *(corners + side + GAP_DEGREES).T)
+
+    def _candidates(self, boxes: Geometries, busy: Bools) -> tuple[Ints, Ints, Ints]:
+        """List the polygons near each tile, smallest first, and where each tile's part starts.
+
+        Give also the row of the polygon that takes all of a busy tile, or -1.
+        """
         tile, polygon = self._tree.query(boxes)
+        apart = shapely.disjoint(self._polygons[polygon], np.where(busy, boxes, None)[tile])
         order = np.lexsort((polygon, tile))
-        starts = np.searchsorted(tile[order], np.arange(len(tiles) + 1))
-        return polygon[order], starts[tile_of], starts[tile_of + 1]
+        order = order[~apart[order]]
+        tile, polygon = tile[order], polygon[order]
+        starts = np.searchsorted(tile, np.arange(len(boxes) + 1))
+        tried = np.flatnonzero(busy & (np.diff(starts) > 0))
+        smallest = polygon[starts[tried]]
+        inside = shapely.contains_properly(self._polygons[smallest], boxes[tried])
+        holder = np.full(len(boxes), -1)
+        holder[tried[inside]] = self._rows[smallest[inside]]
+        return polygon, starts, holder
 
 
 def _almost_touches(polygons: Geometries, lon: Floats, lat: Floats) -> Bools:

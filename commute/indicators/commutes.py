@@ -12,7 +12,7 @@ from commute.indicators.distance import NEAR_KM, straight_km, within
 from commute.indicators.placing import SIDES, Located
 from commute.indicators.rail import rail_values
 from commute.people.table import ANCHOR_COLUMNS
-from commute.support.arrays import Floats
+from commute.support.arrays import Floats, by_parts
 
 MOST_UNROUTED = 0.98
 
@@ -20,7 +20,7 @@ MOST_UNROUTED = 0.98
 def describe_commutes(located: Located, geography: Geography, prices: Cost | None) -> pd.DataFrame:
     """Give the table of people with a column for each value that the inputs allow."""
     people = located.people
-    km = straight_km(*(people[name] for name in ANCHOR_COLUMNS))
+    km = by_parts(straight_km, *(people[name].to_numpy() for name in ANCHOR_COLUMNS))
     km = np.where(people["commutes"] & people.get("has_distance", True), km, np.nan)
     values: dict[str, Any] = {"km": km, "within_5km": within(km, NEAR_KM)}
     if geography.roads is not None:

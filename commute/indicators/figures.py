@@ -73,7 +73,7 @@ class Members:
 
     def column(self, name: str) -> Floats:
         """Give a column of the table of people, for these rows."""
-        return np.asarray(self.people[name].to_numpy()[self.row], np.float64)
+        return np.asarray(self.people[name].to_numpy().take(self.row), np.float64)
 
     def total(self, values: Floats) -> Floats:
         """Add up a value of each member, set by set."""
@@ -174,6 +174,7 @@ def stack(tables: list[Table]) -> Table:
 
 def _measure(everybody: Members, columns: list[Column]) -> dict[str, Figure]:
     figures, members, had = {}, everybody, np.ones(len(everybody.row), bool)
+    rows: slice | Ints = slice(None)
     for column in columns:
         if column.value is None:
             figures[column.name] = (
@@ -183,12 +184,12 @@ def _measure(everybody: Members, columns: list[Column]) -> dict[str, Figure]:
         values = everybody.column(column.value)
         known = ~np.isnan(values)
         if (known != had).any():  # most values are known for the same people
-            members = replace(everybody, row=everybody.row[known], number=everybody.number[known])
-            had = known
+            had, rows = known, np.flatnonzero(known)
+            members = replace(everybody, row=everybody.row[rows], number=everybody.number[rows])
         figures[column.name] = (
-            members.quantile(values[known], column.quantile)
+            members.quantile(values[rows], column.quantile)
             if column.kind == Kind.QUANTILE
-            else members.mean(values[known])
+            else members.mean(values[rows])
         )
     return figures
 

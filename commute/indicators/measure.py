@@ -10,7 +10,7 @@ import pandas as pd
 
 from commute.clustering.join import Joined, Side
 from commute.columns import CITY, ZONE, Who
-from commute.geo.geography import DISTRICTS, Geography
+from commute.geo.geography import DISTRICTS, Census, Geography
 from commute.geo.projection import Projection
 from commute.geo.zones import Zones
 from commute.indicators.bands import band_tables
@@ -24,6 +24,7 @@ from commute.indicators.rail import planned_lines
 from commute.indicators.sets import Sets
 from commute.privacy.noise import Noise
 from commute.support.arrays import Bools, Floats
+from commute.support.threads import threads
 
 
 @dataclass(frozen=True)
@@ -49,58 +50,80 @@ def measure(
     located: Located, joined: Joined, geography: Geography, noise: Noise, *, weighted: bool
 ) -> Measured:
     """Measure every set of people. `noise` only decides which flows and centres stand alone."""
-    people, districts = located.people, located.districts
-    commutes, projection = people["commutes"].to_numpy(), districts.zones.projection
-
-    levels = {}
-    for name, placed in located.levels.items():
-        sets = Sets.of_zones(len(placed.zones), placed.home, placed.work, commutes)
-        labels: dict[str, Any] = (
-            {} if name == DISTRICTS else {"parent": _parents(people, placed, districts, noise)}
-        )
-        if geography.census and geography.census.level == name:
-            labels["census_residents"] = geography.census.residents
-        table = _zone_table(people, sets, placed.zones, labels, weighted)
-        if name == DISTRICTS:
-            for users, side in (("home_users", joined.home), ("work_users", joined.work)):
-                table.figures[users] = _credited(
-                    getattr(joined, users), table.figures[users], side, people, placed.zones
-                )
-        levels[name] = MeasuredZones(
-            placed.zones, table, flow_table(people, placed, noise, weighted=weighted)
-        )
-
-    areas = None
-    if geography.areas and located.areas:
-        keys = geography.areas.table["district"].tolist()
-        areas = MeasuredZones(
-            geography.areas,
-            _zone_table(people, located.areas, geography.areas, {}, weighted),
-            catchment_table(people, located.areas, keys, located.levels, noise, weighted=weighted),
+    people, districts, stations = located.people, located.districts, geography.stations
+    with threads() as pool:
+        sections = {
+            name: pool.submit(_whole_table, people, sets, districts.zones.projection, weighted)
+            for name, sets in _wholes(located).items()
+        }
+        levels = {
+            name: pool.submit(_level, name, located, joined, geography.census, noise, weighted)
+            for name in located.levels
+        }
+        areas = pool.submit(_areas, located, geography.areas, noise, weighted)
+        centres = pool.submit(_centre_tables, located, joined, noise, weighted)
+        bands = pool.submit(band_tables, people, districts.inside, weighted=weighted)
+        tables = centres.result() | bands.result()
+        if stations is not None and stations["planned"].any():
+            tables["lines"] = planned_lines(people, districts.inside, stations, weighted=weighted)
+        return Measured(
+            {name: each.result() for name, each in levels.items()},
+            areas.result(),
+            tables,
+            {name: each.result() for name, each in sections.items()},
         )
 
-    centres, members = centre_table(people, joined, located, noise, weighted=weighted)
-    names = centres.labels["name"]
-    tables = {
-        "centres": centres,
-        "centre_flows": catchment_table(
-            people, members.only(Who.WORKS), names, located.levels, noise, weighted=weighted
-        ),
-        **band_tables(people, districts.inside, weighted=weighted),
-    }
-    if geography.stations is not None and geography.stations["planned"].any():
-        tables["lines"] = planned_lines(
-            people, districts.inside, geography.stations, weighted=weighted
-        )
 
-    home, work = districts.home, districts.work
+def _wholes(located: Located) -> dict[str, Sets]:
+    home, work = located.districts.home, located.districts.work
+    commutes = located.people["commutes"].to_numpy()
     wholes = {"city": Sets.one(home >= 0, work >= 0, commutes, stays=home == work)}
     if core := located.core:
         wholes["core"] = Sets.one(core.lives, core.works, commutes, stays=core.lives & core.works)
-    sections = {
-        name: _whole_table(people, sets, projection, weighted) for name, sets in wholes.items()
-    }
-    return Measured(levels, areas, tables, sections)
+    return wholes
+
+
+def _level(
+    name: str, located: Located, joined: Joined, census: Census | None, noise: Noise, weighted: bool
+) -> MeasuredZones:
+    people, placed = located.people, located.levels[name]
+    labels: dict[str, Any] = (
+        {} if name == DISTRICTS else {"parent": _parents(people, placed, located.districts, noise)}
+    )
+    if census and census.level == name:
+        labels["census_residents"] = census.residents
+    flows = flow_table(people, placed, noise, weighted=weighted)
+    sets = Sets.of_zones(len(placed.zones), placed.home, placed.work, people["commutes"].to_numpy())
+    table = _zone_table(people, sets, placed.zones, labels, weighted)
+    if name == DISTRICTS:
+        for users, side in (("home_users", joined.home), ("work_users", joined.work)):
+            table.figures[users] = _credited(
+                getattr(joined, users), table.figures[users], side, people, placed.zones
+            )
+    return MeasuredZones(placed.zones, table, flows)
+
+
+def _areas(
+    located: Located, areas: Zones | None, noise: Noise, weighted: bool
+) -> MeasuredZones | None:
+    if not (areas and located.areas):
+        return None
+    people, keys = located.people, areas.table["district"].tolist()
+    return MeasuredZones(
+        areas,
+        _zone_table(people, located.areas, areas, {}, weighted),
+        catchment_table(people, located.areas, keys, located.levels, noise, weighted=weighted),
+    )
+
+
+def _centre_tables(
+    located: Located, joined: Joined, noise: Noise, weighted: bool
+) -> dict[str, Table]:
+    people = located.people
+    centres, members = centre_table(people, joined, located, noise, weighted=weighted)
+    workers, names = members.only(Who.WORKS), centres.labels["name"]
+    flows = catchment_table(people, workers, names, located.levels, noise, weighted=weighted)
+    return {"centres": centres, "centre_flows": flows}
 
 
 def _zone_table(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import geopandas as gpd
 import numpy as np
@@ -23,7 +23,8 @@ from commute.geo.zones import (
 )
 from commute.indicators.sets import Sets
 from commute.privacy.noise import Noise
-from commute.support.arrays import Bools, Floats, Ints
+from commute.support.arrays import Bools, Floats, Ints, by_parts
+from commute.support.threads import THREADS, side_by_side
 
 SIDES = ("home", "work")
 
@@ -82,7 +83,11 @@ def place(people: pd.DataFrame, geography: Geography, noise: Noise) -> Located:
         drawn.projection if isinstance(drawn, Zones) else Projection.around(lon, lat, geography.crs)
     )
     lon, lat, rows = without_repeats(lon, lat)
-    xy, ends = projection.forward(lon, lat), rows.reshape(2, -1)
+    halves = (np.array_split(axis, THREADS) for axis in (lon, lat))
+    xy, ends = (
+        np.concatenate(side_by_side(partial(by_parts, projection.forward), *halves)),
+        rows.reshape(2, -1),
+    )
     people = people.assign(
         **{
             f"{side}_{axis}": xy[end, i]
@@ -90,11 +95,15 @@ def place(people: pd.DataFrame, geography: Geography, noise: Noise) -> Located:
             for i, axis in enumerate("xy")
         }
     )
-    levels = {}
-    for name, given in geography.levels.items():
+
+    def in_level(name: str, given: Zones | float | None) -> Placed:
         zones = given if isinstance(given, Zones) else _grid(people, given, projection, noise, name)
-        levels[name] = Placed(zones, *zones.locate_degrees(lon, lat, xy).astype(np.int32)[ends])
-        _check_inside(people, levels[name], name)
+        placed = Placed(zones, *zones.locate_degrees(lon, lat, xy).astype(np.int32)[ends])
+        _check_inside(people, placed, name)
+        return placed
+
+    placed = side_by_side(in_level, geography.levels, geography.levels.values())
+    levels = dict(zip(geography.levels, placed, strict=True))
     areas = _in_areas(geography.areas, lon[rows], lat[rows], commutes) if geography.areas else None
     core = _core(geography, levels[DISTRICTS], areas) if geography.core else None
     return Located(people, levels, areas, core)

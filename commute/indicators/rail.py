@@ -10,6 +10,7 @@ from commute.indicators.distance import earth_xyz_km
 from commute.indicators.figures import Table, figures_of, with_whole
 from commute.indicators.sets import Sets
 from commute.support.arrays import Bools, Floats
+from commute.support.threads import THREADS
 
 REACH_KM = 0.8
 FAR_KM = 10  # stations with next to nobody this near belong to another city
@@ -62,7 +63,8 @@ def _ends(people: pd.DataFrame) -> Floats:
 
 def _served(xyz: Floats, stations: pd.DataFrame, reach_km: float = REACH_KM) -> Bools:
     tree = KDTree(earth_xyz_km(stations["lon"], stations["lat"]))
-    return np.asarray(np.isfinite(tree.query(xyz, distance_upper_bound=reach_km)[0]))
+    km, _ = tree.query(xyz, distance_upper_bound=reach_km, workers=THREADS)
+    return np.asarray(np.isfinite(km))
 
 
 def _check_near(people: pd.DataFrame, stations: pd.DataFrame) -> None:

@@ -43,7 +43,7 @@ class Sets:
             (Who.CROSSES, np.logical_not(stays)),
         ):
             role |= np.asarray(holds, np.uint8) * np.uint8(who)
-        return cls(size, row, np.broadcast_to(number, len(row)), role)
+        return cls(size, row, np.broadcast_to(np.asarray(number, np.int64), len(row)), role)
 
     @classmethod
     def of_zones(cls, size: int, home: Ints, work: Ints, commutes: Bools) -> Sets:
@@ -78,7 +78,8 @@ class Sets:
 
     def only(self, who: Who) -> Sets:
         """Keep some of the members."""
-        if (kept := self.role & int(who) == int(who)).all():
+        kept = np.flatnonzero(self.role & int(who) == int(who))
+        if len(kept) == len(self.row):
             return self
         return Sets(self.size, self.row[kept], self.number[kept], self.role[kept])
 

@@ -14,16 +14,18 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 _PART_ROWS = 1 << 16
 
 
-def by_parts(function: Callable[..., NDArray[Scalar]], *columns: NDArray[Any]) -> NDArray[Scalar]:
+def by_parts(
+    function: Callable[..., NDArray[Scalar]], *columns: NDArray[Any], rows: int = _PART_ROWS
+) -> NDArray[Scalar]:
     """Give `function(*columns)`, for a function of each row alone, with short temporary arrays.
 
     >>> int(by_parts(np.add, np.arange(100_000), np.ones(100_000, int)).sum())
     5000050000
     """
-    first = function(*(column[:_PART_ROWS] for column in columns))
+    first = function(*(column[:rows] for column in columns))
     result = np.empty((len(columns[0]), *first.shape[1:]), first.dtype)
-    result[:_PART_ROWS] = first
-    for start in range(_PART_ROWS, len(result), _PART_ROWS):
-        rows = slice(start, start + _PART_ROWS)
-        result[rows] = function(*(column[rows] for column in columns))
+    result[:rows] = first
+    for start in range(rows, len(result), rows):
+        part = slice(start, start + rows)
+        result[part] = function(*(column[part] for column in columns))
     return result

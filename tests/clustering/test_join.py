@@ -13,9 +13,9 @@ def join(homes, jobs, locate, n_zones):
         pd.DataFrame(xy, columns=[f"{s}_x", f"{s}_y"])
         for s, xy in (("home", homes), ("work", jobs))
     ]
-    return join_improved(
-        pd.concat(ends).assign(commutes=True, count=1.0, weight=1.0), locate, n_zones
-    )
+    people = pd.concat(ends).assign(commutes=True, count=1.0, weight=1.0)
+    zone = np.concatenate([locate(end.to_numpy(float)) for end in ends])
+    return join_improved(people, zone, zone, locate, n_zones)
 
 
 def rings(xy):

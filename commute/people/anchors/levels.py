@@ -19,10 +19,10 @@ from commute.support.arrays import Floats
 
 @dataclass(frozen=True)
 class Levels:
-    """The hours seen and the hours that a usual phone would show, each by [part, person]."""
+    """The hours seen and the hours that the data holds, each by part and then by person."""
 
-    seen_h: Floats
-    usual_h: Floats
+    seen_h: list[NDArray[np.float32]]
+    held_h: list[NDArray[np.float32]]
     rate: Floats  # by part: the share of the hours in which a usual phone is seen
 
     @classmethod
@@ -33,16 +33,18 @@ class Levels:
         which nobody is seen is then an absence only if the phones report steadily in another.
         """
         seen_h, held_h = (
-            np.array([people[part.column(kind)] for part in Part], np.float64)
-            for kind in ("seen", "held")
+            [people[part.column(kind)].to_numpy() for part in Part] for kind in ("seen", "held")
         )
         rate = np.ones(len(Part))
         if usual is not None:
-            measure = usual if usual.any() else seen_h > 0
-            seen, held = (seen_h * measure).sum(axis=1), (held_h * measure).sum(axis=1)
+            measure = [usual if usual.any() else hours > 0 for hours in seen_h]
+            seen, held = (
+                np.array([(hours[p] * measure[p]).astype(np.float64).sum() for p in Part])
+                for hours in (seen_h, held_h)
+            )
             rate = seen / np.where(held > 0, held, 1)
             rate[held == 0] = rate.max() >= rules.steady_level
-        return cls(seen_h, held_h * rate[:, None], rate)
+        return cls(seen_h, held_h, rate)
 
     def level(self, *parts: Part) -> Floats:
         """Give the share of the usual hours that was seen, or NaN where none are usual.
@@ -58,4 +60,9 @@ class Levels:
         return level * usual_h - seen_h
 
     def _sum(self, parts: tuple[Part, ...]) -> tuple[Floats, Floats]:
-        return self.seen_h[list(parts)].sum(axis=0), self.usual_h[list(parts)].sum(axis=0)
+        """Give the hours seen in these parts, and those that a usual phone would show."""
+        seen_h, usual_h = np.zeros((2, len(self.seen_h[0])))
+        for part in parts:
+            seen_h += self.seen_h[part]
+            usual_h += self.held_h[part] * self.rate[part]
+        return seen_h, usual_h
