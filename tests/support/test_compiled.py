@@ -1,13 +1,19 @@
 import importlib.util
 import sys
+from pathlib import Path
 
 import numba
 import pytest
 
-from commute.people import presence
-from commute.people.anchors import places, samples, sites, visits
-from commute.stream import counts, tracks
+import commute
 from commute.support.compiled import compiled
+
+PACKAGE = Path(commute.__file__).parent
+WITH_LOOPS = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if "@compiled" in path.read_text("utf-8")
+]
 
 
 def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path, monkeypatch):
@@ -27,13 +33,14 @@ def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path, monkeypatch):
     assert compiled(module.twice)(21) == 42
 
 
-@pytest.mark.parametrize("module", [places, samples, sites, visits, counts, presence, tracks])
-def test_no_kernel_uses_another_file_which_the_cache_would_not_watch(module):
+@pytest.mark.parametrize("name", WITH_LOOPS)
+def test_no_kernel_uses_another_file_which_the_cache_would_not_watch(name):
+    module = importlib.import_module(name)
     text = importlib.util.find_spec(module.__name__).loader.get_source(module.__name__)
     imported = {
         word.strip(",()")
         for line in text.splitlines()
-        if " import " in line
+        if line.startswith("from commute")
         for word in line.split()
     }
     kernels = [item.py_func for item in vars(module).values() if hasattr(item, "py_func")]
