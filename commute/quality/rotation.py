@@ -27,7 +27,8 @@ def list_commutes(people: pd.DataFrame, tracks: Tracks) -> pd.DataFrame:
     ends = {"first_day": tracks.starts[:-1], "last_day": tracks.starts[1:] - 1}
     days = {name: (tracks.seconds[rows] // DAY_S).astype(np.int32) for name, rows in ends.items()}
     anchors = {name: people[name].to_numpy(np.float32) for name in ANCHOR_COLUMNS}
-    return pd.DataFrame(anchors | days).dropna(ignore_index=True)
+    both = ~np.isnan(sum(anchors.values()))
+    return pd.DataFrame({name: column[both] for name, column in (anchors | days).items()})
 
 
 def check_ids_last(counts: Counts, commutes: pd.DataFrame, calendar: Calendar) -> None:

@@ -1,5 +1,6 @@
 """Run tasks on this process's threads, or on Dask's workers."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,7 @@ Result = TypeVar("Result")
 _MOST_THREADS = 16  # each holds a batch or a bucket in memory
 _POLL_S = 0.2  # on Windows before Python 3.14, Ctrl-C does not end a wait
 _REUSED_BYTES = 31 << 20
+_SWITCH_S = 1e-4  # the longest that a worker waits for the GIL while other Python code runs
 _TASKS_AHEAD = 8  # for each thread; their results wait in memory
 
 
@@ -83,8 +85,13 @@ def _threads() -> Iterator[Workers]:
     bytes(_REUSED_BYTES)
     threads = min(pl.thread_pool_size() + 1, _MOST_THREADS)  # one is mostly waiting for the GIL
     workers = Workers(ThreadPoolExecutor(threads), threads, local=True)
+    # A worker takes the GIL hundreds of times for a batch. At the usual 5 ms, it would stand still
+    # for as long as the main thread imports libraries or reads the zones.
+    usual_s = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_S)
     try:
         yield workers
     finally:
+        sys.setswitchinterval(usual_s)
         workers.stopping.set()
         workers.executor.shutdown(cancel_futures=True)

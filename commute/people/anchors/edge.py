@@ -36,8 +36,8 @@ class Crossing(NamedTuple):
 
 def seen_at_both_ends(people: pd.DataFrame, rules: Rules) -> Bools:
     """Flag the commuters whose home is surely one. A gym or a station is seen for less time."""
-    home_h = people["home_between_h"] + sum(people[part.column("seen")] for part in SLEEPING)
-    enough = home_h >= rules.own_home_share * people[Part.WORK.column("seen")]
+    work_h, *sleep_h = (people[part.column("seen")].to_numpy() for part in (Part.WORK, *SLEEPING))
+    enough = people["home_between_h"].to_numpy() + sum(sleep_h) >= rules.own_home_share * work_h
     return np.asarray(has(people, Status.COMMUTER) & enough)
 
 

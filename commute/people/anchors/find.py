@@ -31,8 +31,8 @@ from commute.people.table import Status
 from commute.people.windows import SLEEP, WORK, Window
 from commute.reading.records.rows import Tracks
 
-# People are taken in groups of about this size, whose tables fit the processor's cache.
-_GROUP_RECORDS = 200_000
+# People are taken in groups of about this size, which bounds the memory of their tables.
+_GROUP_RECORDS = 1_000_000
 _GROUP_PEOPLE = 4096
 
 

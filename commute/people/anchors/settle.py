@@ -1,5 +1,7 @@
 """The decisions that need everybody at once, and the doubts that remain after them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -46,12 +48,12 @@ def foresee(people: pd.DataFrame, rules: Rules = RULES) -> pd.DataFrame:
     `night_lon` and `night_lat` say where someone who lives here spends the working nights.
     """
     evidence = Evidence(people, None, rules)
-    likely = pd.DataFrame({"status": _statuses(people, evidence.clear())}, people.index)
+    likely: dict[str, Any] = {"status": _statuses(people, evidence.clear())}
     here, on_shift = evidence.spends_nights_here(), has(people, Status.NIGHT_SHIFT)
     for axis in ("lon", "lat"):
-        place = np.where(on_shift, people[f"work_{axis}"], people[f"home_{axis}"])
-        likely[f"night_{axis}"] = np.where(here, place, np.nan)
-    return likely
+        work, home = (people[f"{anchor}_{axis}"].to_numpy() for anchor in ("work", "home"))
+        likely[f"night_{axis}"] = np.where(here, np.where(on_shift, work, home), np.nan)
+    return pd.DataFrame(likely, people.index)
 
 
 def _with_devices(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
@@ -68,7 +70,7 @@ def _statuses(people: pd.DataFrame, crossing: Crossing) -> pd.Categorical:
         (Status.INBOUND, crossing.in_by_day | crossing.in_by_night),
         (Status.VISITOR, crossing.passing & has(people, *COUNTED)),
         (Status.OUTBOUND, crossing.out),
-        *((status, has(people, status)) for status in Status),
+        otherwise=people["status"].array.codes,
     )
     return as_statuses(codes)
 

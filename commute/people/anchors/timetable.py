@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -48,12 +49,7 @@ class Timetable:
     @classmethod
     def lay(cls, calendar: Calendar, work: Window, sleep: Window) -> Timetable:
         """Lay the windows over the calendar. A day has the date on which its work begins."""
-        wake_s = work.start_s - (work.start_s - sleep.start_s - sleep.length_s) % DAY_S
-        clock_s = wake_s + np.arange(0, DAY_S, MINUTE_S)
-        day = split_windows(pd.DataFrame({"time": clock_s.astype("datetime64[s]")}), work, sleep)
-        part = np.repeat(np.array([[Part.REST_DAY], [Part.BETWEEN]], np.uint8), len(clock_s), 1)
-        part[:, day.sleep.index] = [[Part.REST_NIGHT], [Part.NIGHT]]
-        part[1, day.work.index] = Part.WORK
+        clock_s, part = _parts_of_day(work, sleep)
         working = np.pad(calendar.working, 1, mode="edge").astype(np.uint8)
 
         # A day's minutes fall in the 72 clock hours from the date before it to the date after.
@@ -62,7 +58,7 @@ class Timetable:
         covered = np.pad(calendar.covered, ((2, 2), (0, 0)))
         around = np.hstack([covered[:-2], covered[1:-1], covered[2:]])
         held_h = np.where(working, (around @ minutes[1]).T, (around @ minutes[0]).T) / 60
-        return cls((int(calendar.first_day) - 1) * DAY_S + wake_s, part, working, held_h)
+        return cls((int(calendar.first_day) - 1) * DAY_S + int(clock_s[0]), part, working, held_h)
 
     def minute(self, seconds: NDArray[np.uint32]) -> NDArray[np.int32]:
         """Count the minutes from the start of day 0 to each time."""
@@ -77,3 +73,15 @@ class Timetable:
         """Flag the days for which the data holds at least half of a working day's window."""
         length_h = np.count_nonzero(self.part[1] == part) / 60
         return np.asarray(self.held_h[part] >= length_h / 2)
+
+
+@lru_cache
+def _parts_of_day(work: Window, sleep: Window) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Give the time of each minute since waking, and `Timetable.part`."""
+    wake_s = work.start_s - (work.start_s - sleep.start_s - sleep.length_s) % DAY_S
+    clock_s = wake_s + np.arange(0, DAY_S, MINUTE_S)
+    day = split_windows(pd.DataFrame({"time": clock_s.astype("datetime64[s]")}), work, sleep)
+    part = np.repeat(np.array([[Part.REST_DAY], [Part.BETWEEN]], np.uint8), len(clock_s), 1)
+    part[:, day.sleep.index] = [[Part.REST_NIGHT], [Part.NIGHT]]
+    part[1, day.work.index] = Part.WORK
+    return clock_s, part

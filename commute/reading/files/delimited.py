@@ -10,10 +10,12 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from commute.errors import InputError
 from commute.reading.files.finding import File, damaged
 from commute.reading.files.headers import FIRST_ROWS, GARBLED, Header, find_header
+from commute.support.compiled import compiled
 
 # A frame names its columns by index: "0", "1" and so on. This one holds a field too many.
 EXCESS = "excess"
@@ -117,17 +119,27 @@ def parse_records(
 
     Where the block is tidy, the columns in `numbers` come as floats, which is much quicker.
     """
-    if quoted := b'"' in block:
+    quoted, highest = _survey_bytes(np.frombuffer(block, np.uint8))
+    if quoted:
         block = _without_formulas(block, dialect.separator)
     for floats in (numbers, ()) if numbers else ((),):
         with suppress(pl.exceptions.PolarsError):
             frame = _read_lines(block, dialect, columns, floats, "utf8", quoted=quoted)
-            if np.frombuffer(block, np.uint8).max(initial=0) >= 0xEF:  # the first byte of U+FFFD
+            if highest >= 0xEF:  # the first byte of U+FFFD
                 check_decoded(frame, name)
             return frame
     frame = parse(block, dialect, name).select(*columns, EXCESS)
     check_decoded(frame, name)
     return frame
+
+
+@compiled
+def _survey_bytes(data: NDArray[np.uint8]) -> tuple[bool, np.uint8]:
+    """Tell whether there is a quote, and give the highest byte. Unlike `in`, it frees the GIL."""
+    from_quote, highest = np.uint8(0xFF), np.uint8(0)
+    for i in range(len(data)):
+        from_quote, highest = min(from_quote, np.uint8(data[i] ^ ord('"'))), max(highest, data[i])
+    return bool(from_quote == 0), highest
 
 
 def _read_lines(

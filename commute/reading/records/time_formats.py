@@ -11,6 +11,7 @@ from typing import NamedTuple
 NUMBER = "unix"  # any time that is one number
 HALF_DAYS = {"上午": "AM", "下午": "PM"}
 
+_TO_ZEROS = str.maketrans("123456789", "0" * 9)
 _DATES = {
     r"\d{4}([-/.])\d\d?\1\d\d?": r"%Y\1%m\1%d",
     r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
@@ -63,7 +64,7 @@ def usual_format(texts: Iterable[str], day_first: bool | None) -> str | None:
     >>> usual_format(["", "2018-03-01 08:05:00", "2018-03-01 08:05:00.250"], None)
     '%Y-%m-%d %H:%M:%S%.f'
     """
-    shapes = (re.sub("[0-9]", "0", text) for text in texts)
+    shapes = dict.fromkeys(text.translate(_TO_ZEROS) for text in texts)
     forms = [form for shape in shapes if (form := format_of(shape, day_first))]
     if len(set(forms)) > 1:  # most often, trailing zeros were left out of the fractions
         return re.sub(r"%S(%\.\d?f)?", "%S%.f", forms[0])

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from commute.reading.records.rows import Kind
-from commute.reading.values import distinct, hash_text, to_text
+from commute.reading.values import distinct, to_text
 
 _PASSIVE_WORDS = re.compile(
     r"(?<!non[-_ ])(?<!not[-_ ])(?<![a-z])(passive|periodic)|(?<!非)(被动|被動|周期|週期)"
@@ -51,7 +51,7 @@ def kinds_of(triggers: pl.Series, passive: tuple[str, ...] = ()) -> NDArray[np.u
     """
     kinds, unseen = np.zeros(len(triggers), np.uint8), np.ones(len(triggers), np.bool_)
     if triggers.dtype == pl.String:  # a few words fill most rows, and comparing them is quickest
-        hashes = hash_text(triggers)
+        hashes = triggers.hash().to_numpy()
         words, firsts, counts = np.unique(hashes[:500], return_index=True, return_counts=True)
         for i in counts.argsort()[-_COMMON_WORDS:]:
             same = hashes == words[i]
