@@ -64,6 +64,8 @@ def expand(
         )
         if zones.any()
     ]
+    if people["commutes"].all():
+        doubts.append(Doubt("commuters_alone"))
     return people["weight"].to_numpy() * factor[placed.home], doubts
 
 

@@ -109,6 +109,11 @@ def test_a_zone_with_a_census_of_few_or_none_does_not_stop_the_run(study_of, min
     assert named(found, "over_census") == ["B, C"]
 
 
+def test_a_census_beside_a_table_of_commuters_alone_is_doubted(expanded, population):
+    found = expanded(population.query("status == 'commuter'").head(5000))
+    assert [doubt.key for doubt in found.published.doubts] == ["commuters_alone"]
+
+
 def test_the_census_may_be_of_a_level(study_of, strips):
     people = pd.DataFrame({"home_lon": [0.02] * 20 + [0.07] * 10, "work_lon": 0.15}).assign(
         home_lat=0.01, work_lat=0.01
