@@ -62,7 +62,11 @@ def join_improved(
         return _cluster(anchors(side, rows), np.flatnonzero(rows), weight, zone, locate)
 
     home, work = side_by_side(
-        cluster, ("home", "work"), (has_home, has_job & commutes), (home_zone, work_zone)
+        cluster,
+        ("home", "work"),
+        (has_home, has_job & commutes),
+        (home_zone, work_zone),
+        people=len(people),
     )
     centre_of = np.full(len(people), NOISE)
     centre_of[home.row] = home.centre

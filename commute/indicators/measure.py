@@ -51,7 +51,7 @@ def measure(
 ) -> Measured:
     """Measure every set of people. `noise` only decides which flows and centres stand alone."""
     people, districts, stations = located.people, located.districts, geography.stations
-    with threads() as pool:
+    with threads(len(people)) as pool:
         sections = {
             name: pool.submit(_whole_table, people, sets, districts.zones.projection, weighted)
             for name, sets in _wholes(located).items()

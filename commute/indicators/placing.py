@@ -84,10 +84,9 @@ def place(people: pd.DataFrame, geography: Geography, noise: Noise) -> Located:
     )
     lon, lat, rows = without_repeats(lon, lat)
     halves = (np.array_split(axis, THREADS) for axis in (lon, lat))
-    xy, ends = (
-        np.concatenate(side_by_side(partial(by_parts, projection.forward), *halves)),
-        rows.reshape(2, -1),
-    )
+    project = partial(by_parts, projection.forward)
+    xy = np.concatenate(side_by_side(project, *halves, people=len(people)))
+    ends = rows.reshape(2, -1)
     people = people.assign(
         **{
             f"{side}_{axis}": xy[end, i]
@@ -102,7 +101,7 @@ def place(people: pd.DataFrame, geography: Geography, noise: Noise) -> Located:
         _check_inside(people, placed, name)
         return placed
 
-    placed = side_by_side(in_level, geography.levels, geography.levels.values())
+    placed = side_by_side(in_level, geography.levels, geography.levels.values(), people=len(people))
     levels = dict(zip(geography.levels, placed, strict=True))
     areas = _in_areas(geography.areas, lon[rows], lat[rows], commutes) if geography.areas else None
     core = _core(geography, levels[DISTRICTS], areas) if geography.core else None

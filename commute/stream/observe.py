@@ -31,6 +31,7 @@ from commute.stream.reduce import Flaws, Reduced, reduce_bucket
 from commute.stream.spill import Ids
 from commute.stream.survey import Survey, survey
 from commute.support.arrays import Ints
+from commute.support.memory import return_freed_memory
 from commute.support.progress import Progress
 
 Table = TypeVar("Table")
@@ -159,8 +160,10 @@ def _reduce(
 
 def _joined(parts: list[Table], join: Callable[[list[Table]], Table]) -> Table:
     """Join the buckets' tables and let go of them, so that nobody is in memory twice."""
+    return_freed_memory()
     whole = join(parts)
     parts.clear()
+    return_freed_memory()
     return whole
 
 

@@ -1,13 +1,22 @@
 import threading
+import time
 
 import pytest
 
-from commute.support.threads import side_by_side
+from commute.support.threads import MOST_PEOPLE, side_by_side
 
 
 def test_two_steps_run_at_once():
     meeting = threading.Barrier(2, timeout=30)
-    assert sorted(side_by_side(lambda _: meeting.wait(), "ab")) == [0, 1]
+    assert sorted(side_by_side(lambda _: meeting.wait(), "ab", people=1)) == [0, 1]
+
+
+def test_steps_on_very_many_people_take_turns():
+    def step(_):
+        time.sleep(0.01)
+        return threading.get_ident()
+
+    assert len(set(side_by_side(step, range(4), people=MOST_PEOPLE + 1))) == 1
 
 
 def test_the_error_is_that_of_the_first_step_even_if_a_later_one_fails_sooner():
@@ -18,4 +27,4 @@ def test_the_error_is_that_of_the_first_step_even_if_a_later_one_fails_sooner():
         raise ValueError(name)
 
     with pytest.raises(ValueError, match="first"):
-        side_by_side(step, ["first", "second"])
+        side_by_side(step, ["first", "second"], people=1)
