@@ -77,7 +77,7 @@ class Study:
     @cached_property
     def maps(self) -> dict[str, folium.Map]:
         """The folium maps, by name."""
-        from commute.outputs.html.folium_map import make_maps
+        from commute.outputs.html.site import make_maps
 
         return make_maps(self.published, self.tiles)
 

@@ -1,15 +1,12 @@
-"""The maps as folium maps that need no network. Writing a study does not import folium."""
+"""Put a view on a folium map that needs no network."""
 
 from typing import Any
 
 import folium
 
-from commute.config.model import Tiles
 from commute.outputs.content.story import Story
 from commute.outputs.html.markup import TEMPLATES, as_script
-from commute.outputs.html.site import own_pages
-from commute.outputs.html.views import Atlas, View
-from commute.privacy.published import Published
+from commute.outputs.html.views import View
 
 
 class _Verbatim(folium.Element):
@@ -37,15 +34,7 @@ class _Drawing(folium.Element):
         return ""
 
 
-def make_maps(published: Published, tiles: Tiles | None = None) -> dict[str, folium.Map]:
-    """Give each map as a folium map, to show in a notebook, add to or save."""
-    story = Story(published)
-    atlas = Atlas(story, tiles)
-    views = own_pages(atlas.views())
-    return {view.name: _folium_map(story, atlas.base(view.uses), view) for view in views}
-
-
-def _folium_map(story: Story, base: dict[str, Any], view: View) -> folium.Map:
+def folium_map(story: Story, base: dict[str, Any], view: View) -> folium.Map:
     """Make the page of one map: its title, the map and its legend."""
     parts: Any = TEMPLATES.get_template("map_parts.html").module
     leaflet = folium.Map(tiles=None, font_size="13px", zoom_control=False, track_resize=False)

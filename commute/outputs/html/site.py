@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import folium
+
 from commute.config.model import Tiles
 from commute.outputs.content import accounts, charts, tables
 from commute.outputs.content.chapters import chapters
 from commute.outputs.content.findings import findings, headlines
 from commute.outputs.content.story import FEW_ZONES, Story
+from commute.outputs.html.folium_map import folium_map
 from commute.outputs.html.markup import TEMPLATES
 from commute.outputs.html.views import Atlas, View
 from commute.outputs.names import MAPS, REPORT
@@ -20,13 +23,18 @@ def render_pages(published: Published, tiles: Tiles | None = None) -> dict[str, 
     story = Story(published)
     atlas = Atlas(story, tiles)
     views = atlas.views()
-    pages = {REPORT: _report(story, atlas, views)}
-    for view in own_pages(views):
-        page = TEMPLATES.get_template("map.html")
-        pages[f"maps/{view.name}.html"] = page.render(
-            story=story, base=atlas.base(view.uses), view=view
-        )
-    return pages
+    maps = _folium_maps(story, atlas, views)
+    return {
+        REPORT: _report(story, atlas, views),
+        **{f"maps/{name}.html": each.get_root().render() for name, each in maps.items()},
+    }
+
+
+def make_maps(published: Published, tiles: Tiles | None = None) -> dict[str, folium.Map]:
+    """Give each map as a folium map, to show in a notebook, add to or save."""
+    story = Story(published)
+    atlas = Atlas(story, tiles)
+    return _folium_maps(story, atlas, atlas.views())
 
 
 def notebook_html(published: Published, tiles: Tiles | None = None) -> str:
@@ -38,10 +46,9 @@ def notebook_html(published: Published, tiles: Tiles | None = None) -> str:
     )
 
 
-def own_pages(views: list[View]) -> list[View]:
-    """Choose the maps that also stand on a page of their own."""
+def _folium_maps(story: Story, atlas: Atlas, views: list[View]) -> dict[str, folium.Map]:
     named = {view.name: view for view in views}
-    return [named[name] for name in MAPS]
+    return {name: folium_map(story, atlas.base(named[name].uses), named[name]) for name in MAPS}
 
 
 def shared(story: Story, atlas: Atlas, views: list[View]) -> dict[str, Any]:

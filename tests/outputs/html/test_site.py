@@ -12,8 +12,7 @@ import pytest
 import shapely
 
 import commute
-from commute.outputs.html.folium_map import make_maps
-from commute.outputs.html.site import notebook_html, render_pages
+from commute.outputs.html.site import make_maps, notebook_html, render_pages
 from commute.outputs.names import MAPS, PAGES
 from commute.privacy.grid import LAYERS, MOST_CELLS, MOST_HOURLY_CELLS
 
