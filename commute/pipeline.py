@@ -86,7 +86,10 @@ def analyse(
     if not kept:
         observed = keeper.keep(observed.renumbered())
     progress("Measuring districts", None)
-    return _conclude(observed, geography, config)
+    people = counted_people(observed.people)
+    if not keep_ids:  # nobody is listed, so the anchors need not be in memory twice
+        observed, kept = observed.for_counting(), None
+    return _conclude(people, observed, geography, config)
 
 
 def read_records(config: ConfigLike) -> pd.DataFrame:
@@ -141,11 +144,13 @@ def _locate(reading: FirstPass, config: Config, progress: Progress) -> Observed:
     )
 
 
-def _conclude(observed: Observed, geography: Geography, config: Config) -> Study:
-    """Go from the table of people to what may be published."""
+def _conclude(
+    people: pd.DataFrame, observed: Observed, geography: Geography, config: Config
+) -> Study:
+    """Go from the people who count to what may be published."""
     given_weights = "weight" in observed.people and geography.census is None
     noise = Noise(config.privacy.min_count, given_weights)
-    located = place(counted_people(observed.people), geography, noise)
+    located = place(people, geography, noise)
     people = describe_commutes(located, geography, config.cost)
     doubts = [*observed.doubts, *geography.doubts, *name_holes(located, observed.outages, noise)]
     if census := geography.census:

@@ -70,8 +70,8 @@ class Points:
     def scatter(self, centres: Floats, labels: Labels) -> Floats:
         """Give each group's weighted sums of squares about its centre: rows xx, xy and yy."""
         x, y = (self.xy - centres.take(labels, axis=0)).T
-        products = (x * x, x * y, y * y)
-        return np.array([sums(labels, self.weights * p, len(centres)) for p in products])
+        pairs = ((x, x), (x, y), (y, y))
+        return np.array([sums(labels, a * b * self.weights, len(centres)) for a, b in pairs])
 
     def along(self, centres: Floats, labels: Labels) -> Floats:
         """Give each point's offset from its centre, along the long axis of its group."""

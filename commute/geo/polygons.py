@@ -86,16 +86,17 @@ class PolygonIndex:
         Give also the row of the polygon that takes all of a busy tile, or -1.
         """
         tile, polygon = self._tree.query(boxes)
-        apart = shapely.disjoint(self._polygons[polygon], np.where(busy, boxes, None)[tile])
+        apart, tried = np.zeros(len(tile), bool), busy[tile]
+        apart[tried] = shapely.disjoint(self._polygons[polygon[tried]], boxes[tile[tried]])
         order = np.lexsort((polygon, tile))
         order = order[~apart[order]]
         tile, polygon = tile[order], polygon[order]
         starts = np.searchsorted(tile, np.arange(len(boxes) + 1))
-        tried = np.flatnonzero(busy & (np.diff(starts) > 0))
-        smallest = polygon[starts[tried]]
-        inside = shapely.contains_properly(self._polygons[smallest], boxes[tried])
+        touched = np.flatnonzero(busy & (np.diff(starts) > 0))
+        smallest = polygon[starts[touched]]
+        inside = shapely.contains_properly(self._polygons[smallest], boxes[touched])
         holder = np.full(len(boxes), -1)
-        holder[tried[inside]] = self._rows[smallest[inside]]
+        holder[touched[inside]] = self._rows[smallest[inside]]
         return polygon, starts, holder
 
 

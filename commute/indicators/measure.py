@@ -177,9 +177,12 @@ def _whole_table(people: pd.DataFrame, sets: Sets, projection: Projection, weigh
         return np.column_stack([people[f"{side}_{axis}"].to_numpy()[rows] for axis in axes])
 
     if (measured := commutes & people["km"].notna().to_numpy()).any():
-        homes, jobs = (points(side, ("lon", "lat"), measured) for side in SIDES)
-        least_km, grid_m = min_commute(homes, jobs, projection, weight[measured])
-        del homes, jobs
+        least_km, grid_m = min_commute(
+            points("home", ("lon", "lat"), measured),
+            points("work", ("lon", "lat"), measured),
+            projection,
+            weight[measured],
+        )
     seen = {side: commutes & people[f"{side}_x"].notna().to_numpy() for side in SIDES}
     if any(rows.any() for rows in seen.values()):
         radius = radius_km(

@@ -44,6 +44,7 @@ def min_commute(
     Minimum(km=0.0, grid_m=None)
     """
     positions, living, working = _by_position(_as_complex(homes), _as_complex(jobs), weight)
+    del homes, jobs
     lon, lat = positions.real, positions.imag
     if max(np.count_nonzero(living), np.count_nonzero(working)) <= MOST_POSITIONS:
         xyz, surplus, grid_m = earth_xyz_km(lon, lat), living - working, None
@@ -123,5 +124,5 @@ def _least_total_km(xyz: Floats, surplus: Floats) -> float:
 
 def _in_parts(people: Floats) -> Ints:
     """Share out a fixed whole number in proportion, so that both sides add up exactly alike."""
-    below = np.r_[0, people.cumsum()]
-    return np.diff(np.rint(below / below[-1] * _PARTS).astype(np.int64))
+    below: Floats = np.r_[0, people.cumsum()]
+    return np.asarray(np.diff(np.rint(below / below[-1] * _PARTS)), np.int64)

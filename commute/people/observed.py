@@ -39,6 +39,10 @@ class Observed:
     # Whether `ids` are pseudonyms already.
     pseudonymous: bool = False
 
+    def for_counting(self) -> Observed:
+        """Keep only what counts the people of each status, which takes far less memory."""
+        return replace(self, people=self.people.filter(["status", "key", "count", "weight"]).copy())
+
     def renumbered(self) -> Observed:
         """Number the people afresh, in an order that their own rows decide.
 
