@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -176,7 +177,7 @@ def _spread(
         last_day = last_run = -1
         for i in range(len(own_s)):
             second = own_s[i] - origin_s
-            day = np.uint32(second) // DAY_S
+            day: Any = np.uint32(second) // DAY_S
             if second < 0 or not days[day]:
                 continue
             all_days += day != last_day

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +77,7 @@ def _count(
         own = slice(starts[person], starts[person + 1])
         own_s, own_filler = seconds[own], filler[own]
         for i in range(len(own_s)):
-            second = np.int64(np.uint32(own_s[i] - origin_s))  # never negative, so quick to divide
+            second: Any = np.int64(np.uint32(own_s[i] - origin_s))  # unsigned, it divides faster
             day, hour = second // DAY_S, second // HOUR_S
             people_by_day[day] += day != last_day
             keys_by_day[day] += keys[person] * (day != last_day)

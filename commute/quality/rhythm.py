@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from commute.errors import InputError
 from commute.people.table import Status
 from commute.people.windows import HOUR_S
-from commute.quality.tracks import apart_m
+from commute.quality.tracks import apart_m, person_of
 from commute.reading.records.rows import Tracks
 
 TRIP_M = 2_000  # beyond the reach of most changes of tower
@@ -26,13 +26,15 @@ def trips_by_hour(tracks: Tracks) -> NDArray[np.float64]:
     A move counts when the two records after it are both far from the two before it, which a
     phone that bounces between towers does not achieve.
     """
-    person = np.repeat(np.arange(len(tracks.user)), np.diff(tracks.starts))
-    seconds = tracks.seconds.astype(np.int64)
-    i = 1 + np.flatnonzero((person[3:] == person[:-3]) & (np.diff(seconds)[1:-1] <= _TRIP_S))
-    for before, after in ((0, 1), (-1, 1), (0, 2), (-1, 2)):
+    i = 1 + np.flatnonzero(apart_m(tracks, slice(1, -2), slice(2, -1)) > TRIP_M)
+    i = i[tracks.seconds[i + 1] - tracks.seconds[i] <= _TRIP_S]
+    for before, after in ((-1, 1), (0, 2), (-1, 2)):
         i = i[apart_m(tracks, i + before, i + after) > TRIP_M]
-    hour = (seconds[i] + seconds[i + 1]) // 2 // HOUR_S % 24
-    return np.bincount(hour, 1 / np.bincount(person[i])[person[i]], minlength=24).astype(float)
+    person = person_of(tracks, i - 1)
+    own = i + 2 < tracks.starts[person + 1]
+    i, person = i[own], person[own]
+    hour = (tracks.seconds[i].astype(np.int64) + tracks.seconds[i + 1]) // 2 // HOUR_S % 24
+    return np.bincount(hour, 1 / np.bincount(person)[person], minlength=24).astype(float)
 
 
 def check_rhythm(trips: NDArray[np.float64], timezone: str) -> None:

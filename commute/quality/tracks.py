@@ -19,7 +19,7 @@ def position_of(tracks: Tracks, rows: Ints | slice) -> Ints:
     return np.asarray((tracks.lon[rows].astype(np.int64) << 32) + tracks.lat[rows])
 
 
-def apart_m(tracks: Tracks, a: Ints, b: Ints) -> NDArray[np.float32]:
+def apart_m(tracks: Tracks, a: Ints | slice, b: Ints | slice) -> NDArray[np.float32]:
     """Give the distances between pairs of rows."""
     lat = tracks.lat[a]
     east = (tracks.lon[a] - tracks.lon[b]).astype(np.float32)

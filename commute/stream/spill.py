@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from commute.reading.records.source import Piece
 
 Label = TypeVar("Label")
-Columns = tuple[NDArray[Any], ...]  # those of `Rows`, in its order
+Column = NDArray[Any]
+Columns = tuple[Column, Column, Column, Column, Column]  # those of `Rows`, in its order
 
 KIND_BITS = 3
 KIND_MASK = (1 << KIND_BITS) - 1
@@ -172,7 +173,7 @@ def _select(rows: Rows, plan: SpillPlan, spill: Spill) -> Columns:
         by_kind = np.bincount(columns[-1][~wanted]).tolist()
         spill.by_reason_and_kind.update({(reason, kind): n for kind, n in enumerate(by_kind)})
         kept = np.flatnonzero(wanted)
-        return tuple(column.take(kept) for column in columns)
+        return cast("Columns", tuple(column.take(kept) for column in columns))
 
     period = plan.period
     if period.first or period.last or period.exclude:

@@ -1,5 +1,7 @@
 """Where a person is at the same time of the clock, working day after working day."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,7 +52,7 @@ def _add_pairs(
         own = slice(starts[person], starts[person + 1])
         at, own_hour = place[own], hour[own]
         for i in range(len(at)):
-            now = np.uint32(own_hour[i])
+            now: Any = np.uint32(own_hour[i])
             counts, of_day = working[now // 24] * (now != last), now % 24
             last, n_places = now, max(n_places, at[i] + 1)
             days[at[i], of_day] += counts
