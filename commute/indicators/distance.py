@@ -55,6 +55,7 @@ def radius_km(xy: Floats, weight: Floats) -> float:
     9.0
     """
     offsets = xy - np.average(xy, axis=0, weights=weight)
+    del xy
     covariance = (offsets.T * weight) @ offsets / weight.sum()
     inverse = np.linalg.pinv(covariance, rtol=1e-9, hermitian=True)
     squares = by_parts(lambda part: ((part @ inverse) * part).sum(axis=1), offsets)

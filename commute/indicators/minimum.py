@@ -46,13 +46,15 @@ def min_commute(
     positions, living, working = _by_position(_as_complex(homes), _as_complex(jobs), weight)
     del homes, jobs
     lon, lat = positions.real, positions.imag
-    if max(np.count_nonzero(living), np.count_nonzero(working)) <= MOST_POSITIONS:
-        xyz, surplus, grid_m = earth_xyz_km(lon, lat), living - working, None
+    exact = max(np.count_nonzero(living), np.count_nonzero(working)) <= MOST_POSITIONS
+    total, people, surplus = float(living.sum()), living + working, living - working
+    del living, working
+    if exact:
+        xyz, grid_m = earth_xyz_km(lon, lat), None
     else:
         grid_m, cell = _finest_grid(by_parts(projection.forward, lon, lat))
-        xyz = _means(lon, lat, living + working, cell)
-        surplus = np.bincount(cell, living - working).astype(np.float64)
-    return Minimum(_least_total_km(xyz, surplus) / float(living.sum()), grid_m)
+        xyz, surplus = _means(lon, lat, people, cell), np.bincount(cell, surplus).astype(np.float64)
+    return Minimum(_least_total_km(xyz, surplus) / total, grid_m)
 
 
 def excess_commuting(mean_km: ArrayLike, min_km: ArrayLike) -> Floats:
