@@ -38,7 +38,8 @@ def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
     """Read what `csv_bytes` wrote. Of the columns, those named in `text` are not numbers."""
     table = pd.read_csv(path, dtype=dict.fromkeys(text, "str"), keep_default_na=False, na_values="")
     for name in table.select_dtypes("str"):
-        table[name] = table[name].str.replace(f"^'({_FORMULA[1:]})", r"\1", regex=True)
+        if table[name].str.startswith("'").any():  # far quicker than the search
+            table[name] = table[name].str.replace(f"^'({_FORMULA[1:]})", r"\1", regex=True)
     return table
 
 

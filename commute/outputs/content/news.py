@@ -142,8 +142,9 @@ def _worth_telling(changes: Changes) -> dict[str, bool]:
     """
     told: dict[str, bool] = {}
     subjects: list[str] = []
+    clear = set(changes.table["indicator"][changes.table["clear"].fillna(False).astype(bool)])
     for subject, name in _leading_first(changes):
-        if changes[name].clear_rows() and subjects.count(subject) < MOST_TOLD:
+        if name in clear and subjects.count(subject) < MOST_TOLD:
             told[name] = subject not in subjects
             subjects.append(subject)
     return told
