@@ -1,6 +1,7 @@
 """Run a command, and measure what it takes. Needs Linux or macOS."""
 
 import argparse
+import compileall
 import json
 import multiprocessing
 import os
@@ -102,6 +103,7 @@ def workspace(parent: Path, needed_bytes: int) -> Iterator[Path]:
             f"{parent}: this benchmark needs {needed_bytes / 1e9:,.1f} GB, and "
             f"{free_bytes / 1e9:,.1f} GB is free. Give another --folder, or fewer --people."
         )
+    compileall.compile_dir(ROOT / "commute", quiet=1)  # as pip does when it installs
     with stoppable(), tempfile.TemporaryDirectory(prefix="commute-bench-", dir=parent) as folder:
         yield Path(folder).resolve()
 
