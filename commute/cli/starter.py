@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ from commute.reading.positions import Degrees, needs_datum
 from commute.reading.records import guesses
 from commute.reading.records.cells import read_cells
 from commute.reading.records.checks import Input
-from commute.reading.records.layout import take
+from commute.reading.records.layout import finder_of, take
 from commute.reading.records.preview import Preview
 from commute.reading.records.source import (
     open_records,
@@ -112,12 +113,11 @@ def _render(**values: object) -> str:
 
 
 def _blank_keys(config: str) -> Iterator[str]:
-    section = ""
-    for line in config.splitlines():
-        key = line.split(":")[0].strip()
-        section = f"{key}." if line[:1].isalpha() else section
-        if ":  # FILL IN" in line:
-            yield section + key if line.startswith(" ") else key
+    keys: list[str] = []
+    for indent, key, rest in re.findall(r"^( *)(\w+):(.*)", config, re.MULTILINE):
+        keys[len(indent) // 2 :] = [key]
+        if rest.startswith("  # FILL IN"):
+            yield ".".join(keys)
 
 
 def _quote(value: str | Sequence[str]) -> str:
@@ -171,6 +171,15 @@ def _describe_records(
         _describe_times(found, inputs, timezone)
         _describe_extent(found, inputs[0])
         open_records(records, timezone, keep_ids=False, datum_required=False)
+    if table.header.named and any("records.columns." in problem for problem in found.problems):
+        found.values["unknown_roles"] = _unknown_roles(table, records)
+
+
+def _unknown_roles(table: Preview, records: Records) -> list[str]:
+    """List every needed role that no one header fits. A run would stop at them one at a time."""
+    fitting = finder_of(table, records).candidates
+    place = ["cell"] if records.cells else [] if fitting("position") else ["lon", "lat"]
+    return [role for role in ("user", "time", *place) if len(fitting(role)) != 1]
 
 
 def _describe_columns(found: _Findings, inputs: list[Input], records: Records) -> None:

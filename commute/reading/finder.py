@@ -13,7 +13,10 @@ from commute.reading.files.headers import Header, plain
 Usual = Mapping[str, Sequence[str]]
 Given = Mapping[str, str | Sequence[str] | None]
 
-AXES = {"lon": "lon lng long longitude x 经度", "lat": "lat latitude y 纬度"}
+AXES = {
+    "lon": "lon lng long longitude longitud longitudine x 经度",
+    "lat": "lat latitude latitud latitudine y 纬度",
+}
 COORDINATES = {
     "lon": [AXES["lon"], ".*(lon|lng|longitude|经度)"],
     "lat": [AXES["lat"], ".*(lat|latitude|纬度)"],

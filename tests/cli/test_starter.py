@@ -198,3 +198,15 @@ def test_a_cell_table_in_parts_is_found(init, town):
     cells[2:].to_parquet("cells/part-1.parquet")
     assert "which hold 100%" in init(records)
     assert homes_after_filling_in() == HOMES
+
+
+def test_it_asks_at_once_for_every_column_whose_header_it_does_not_know(init, town):
+    headers = {"user": "abonent", "time": "czas", "lon": "dlugosc", "lat": "szerokosc"}
+    said = init(town.records.set_axis(list(headers.values()), axis=1))
+    assert ", ".join(f"records.columns.{role}" for role in headers) in said
+    assert homes_after_filling_in(**headers) == HOMES
+
+
+def test_spanish_coordinates_need_no_naming(init, town):
+    said = init(town.records.rename(columns={"lon": "Longitud", "lat": "Latitud"}))
+    assert "lon = Longitud, lat = Latitud" in said

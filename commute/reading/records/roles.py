@@ -17,10 +17,12 @@ _HEADERS = {
     "duration": """duration dur dwell 时长
         | .*duration.* dwell.* .*时长.* [停驻]留时间.*
         staytime.* staylen.* staysec.* staymin.* stayhours?""",
-    "lon": """lon lng long longitude 经度 | 基站经度 小区经度 celllon celllng celllongitude towerlon
-        gpslon gpslng weightedcentroidlon | x easting | .*lon .*lng .*longitude .*经度""",
-    "lat": """lat latitude 纬度 | 基站纬度 小区纬度 celllat celllatitude towerlat gpslat
-        weightedcentroidlat | y northing | .*lat .*latitude .*纬度""",
+    "lon": """lon lng long longitude longitud longitudine 经度
+        | 基站经度 小区经度 celllon celllng celllongitude towerlon gpslon gpslng weightedcentroidlon
+        | x easting | .*lon .*lng .*longitude .*经度""",
+    "lat": """lat latitude latitud latitudine 纬度
+        | 基站纬度 小区纬度 celllat celllatitude towerlat gpslat weightedcentroidlat
+        | y northing | .*lat .*latitude .*纬度""",
     "position": "geometry geom thegeom wkt wkb shape 经纬度 lonlat lnglat | .*geohash.*",
     "area": "lac lacid 位置区码 位置区 位置区编码 | tac tacid area",
     "cell": """laci lacci laccell laccellid | cgi ecgi
