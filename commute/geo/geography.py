@@ -1,5 +1,6 @@
 """All that a study knows of its city, apart from the people."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -53,9 +54,23 @@ def find_core(names: tuple[str, ...], *layers: Zones | None) -> list[Bools]:
     """Flag the zones of each layer that make up the core, by their names or their codes."""
     tables = [layer.table[["district", "label"]] if layer else pd.DataFrame() for layer in layers]
     known = [name for table in tables for name in table.to_numpy().ravel()]
-    for name in names:
-        if name not in known:
-            raise InputError(
-                f'core: "{name}" is the name of no district and no area.{nearest(name, known)}'
-            )
-    return [table.isin(names).any(axis=1).to_numpy() for table in tables]
+    spelt = [_as_spelt(name, known) for name in names]
+    return [table.isin(spelt).any(axis=1).to_numpy() for table in tables]
+
+
+def _as_spelt(name: str, known: list[str]) -> str:
+    """Letter case and accents matter only where they tell two zones apart."""
+    if name in known:
+        return name
+    alike = sorted({each for each in known if _bare(each) == _bare(name)})
+    if len(alike) > 1:
+        raise InputError(f'core: "{name}" could be {" or ".join(alike)}. Spell it as one of them.')
+    if not alike:
+        hint = nearest(name, known) or nearest(name.upper(), known)
+        raise InputError(f'core: "{name}" is the name of no district and no area.{hint}')
+    return alike[0]
+
+
+def _bare(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
