@@ -64,13 +64,15 @@ class Words:
         return self("common.space").join(filter(None, sentences))
 
     def listed(self, names: list[str], most: int = 6) -> str:
-        """List names, cutting a long list short.
+        """List names, cutting a long list short. One name is no longer than "1 more", so it stays.
 
         >>> Words().listed(["a", "b", "c"]), Words().listed(list("abcde"), most=2)
         ('a, b and c', 'a, b and 3 more')
+        >>> Words().listed(["a", "b", "c"], most=2)
+        'a, b and c'
         """
         comma = self("common.comma")
-        if len(names) > most:
+        if len(names) > most + 1:
             more = count(len(names) - most)
             return self("common.and_more", names=comma.join(names[:most]), more=more)
         *first, last = names or [""]

@@ -212,18 +212,37 @@ class ChangeStory(Story):
         """Give each step of a comparison as a heading and a paragraph."""
         steps = ("interval", "chance", "counts", "limits")
         found = [(self.say(f"change_step.{s}"), self.say(f"change_method.{s}")) for s in steps]
-        return [*found, (self.say("step.privacy"), self.privacy())]
+        return [*self._core(), *found, (self.say("step.privacy"), self.privacy())]
+
+    def definitions(self) -> dict[str, str]:
+        """Define the key indicators and all that have a verdict, by their headings."""
+        city = next(iter(self.of_scopes.values()))
+        figures = [city.both.exactly(name) for name in city.key_indicators()]
+        for changes in (*self.of_zonings.values(), city):
+            figures += [changes.both.exactly(n) for own in changes.subjects.values() for n in own]
+        defined: dict[str, str] = {}
+        for each in figures:
+            if each.definition:
+                defined.setdefault(each.heading, each.definition)
+        return defined
+
+    def _core(self) -> list[tuple[str, str]]:
+        core, say = self.published.core, self.districts.say
+        if core is None or len(self.of_scopes) == 1:
+            return []
+        made_of = say("change.core", names=say.listed(core["label"].tolist(), most=30))
+        return [(say("scope.core"), say.joined([made_of, say("note.core")]))]
 
     def _own_caveats(self) -> list[Caveat]:
-        """Give each study's own doubts. One that both have is said once."""
+        """Give each study's own doubts. What both have in common is said once."""
         old, new = (
             caveats(each.doubts, self.districts.say)
             for each in (self.comparison.before, self.comparison.after)
         )
         whose = {(True, True): "both", (True, False): "earlier", (False, True): "later"}
-        return [
-            doubt._replace(
-                cause=self.say(f"change.{whose[doubt in old, doubt in new]}", cause=doubt.cause)
-            )
-            for doubt in dict.fromkeys([*new, *old])
-        ]
+        causes: dict[Caveat, list[str]] = {}
+        for doubt in dict.fromkeys([*old, *new]):
+            cause = self.say(f"change.{whose[doubt in old, doubt in new]}", cause=doubt.cause)
+            advice = doubt._replace(cause="") if doubt.remedy else doubt
+            causes.setdefault(advice, []).append(cause)
+        return [advice._replace(cause=self.say.joined(own)) for advice, own in causes.items()]

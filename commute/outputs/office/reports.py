@@ -71,6 +71,7 @@ def comparison_report(story: ChangeStory, pictures: dict[str, Picture]) -> bytes
         ]
         report.chapter(chapter, names, by_subject.get(chapter.topic))
     report.about(story.method())
+    report.definitions(story.definitions())
     return report.finish()
 
 
@@ -165,6 +166,11 @@ class _Report:
         for step, text in method:
             self._document.paragraph(step, "Heading2")
             self._document.paragraph(text)
+
+    def definitions(self, defined: dict[str, str]) -> None:
+        self._document.paragraph(self._say("change.definitions"), "Heading2")
+        for heading, text in defined.items():
+            self._document.paragraph(text, lead=self._say("change.defined", name=heading))
 
     def accounts(self) -> None:
         document, say = self._document, self._say

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -33,7 +34,9 @@ def test_a_new_flag_or_a_mark_that_may_be_chance_is_no_news(story_of, ratio, mar
     story = story_of(ratio)
     found = news.news(story)
     assert news.main_news(found) == []
-    assert [each.claim for each in found] == ["Districts: no new flag rests on a clear change."]
+    assert [each.claim for each in found] == [
+        "Districts: none has clearly moved between housing-rich, balanced and job-rich."
+    ]
     assert "differs in 1 of 3" in found[0].support
     assert news.verdict(story).claim == "No change stands out from chance."
     assert f"excludes zero for {marked} of the 6 figures" in news.verdict(story).support
@@ -60,3 +63,13 @@ def test_unlike_studies_have_no_headline_and_every_doubt_says_whose_it_is(story_
         "Both studies",
         "The study after",
     ]
+
+
+def test_a_doubt_that_differs_only_in_its_figures_gives_its_advice_once(rivertown):
+    old, new = (
+        replace(rivertown(), doubts=[Doubt("not_in_both", values={"names": name})]) for name in "AB"
+    )
+    zones = shared_zones(old, new)
+    [doubt] = ChangeStory(Comparison(find_changes(old, new, zones), zones, [], old, new)).caveats
+    assert re.fullmatch(r"The study before: .* A\. The study after: .* B\.", doubt.cause)
+    assert doubt.effect == "The other figures can be used."

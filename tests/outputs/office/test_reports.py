@@ -162,3 +162,11 @@ def test_a_table_too_wide_for_the_page_is_cut_and_loses_nothing():
     (_, left), (_, right) = tables_of(io.BytesIO(document.finish()))
     assert [a + b[1:] for a, b in zip(left, right, strict=True)] == rows
     assert right[1][0] == "A"
+
+
+def test_a_comparison_names_its_core_and_defines_its_indicators(compared):
+    text = "\n".join(each.text for each in docx.Document(compared / "report.docx").paragraphs)
+    assert "The core is made up of Park." in text
+    assert text.count("Rail coverage. The share of commuters with a station within 800 m") == 1
+    for heading in ("Job-housing separation", "Commuting radius", "Ratio, everyone"):
+        assert f"\n{heading}. " in text
