@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from commute.clustering.borders import Locate, split_at_borders
+from commute.clustering.choose import MOST_UNCLEAR_CLUSTERS
 from commute.clustering.improved import ImprovedKMeans
 from commute.clustering.points import NOISE, Points, merge_equal, sums
 from commute.support.arrays import Bools, Floats, Ints
 from commute.support.threads import side_by_side
 
+CENTRE_RADIUS_M = 2000  # of a place that a planner would call one centre
+CENTRE_PEOPLE = 50  # in the data; fewer cannot be told from their neighbours
 _STEP = 2.0**-16  # of a weight, so that the order in which it was summed cannot move a centre
 
 
@@ -90,7 +93,7 @@ def _cluster(anchors: Points, rows: Ints, weight: Floats, zone: Ints, locate: Lo
     # Weights move the centres, but how sure a centre is depends on the people in the data.
     share = np.bincount(position, weight[rows]) / weight[rows].sum()
     points = Points(counted.xy, np.maximum(np.rint(share * counted.count / _STEP), 1) * _STEP)
-    model = ImprovedKMeans().fit(points.xy, sample_weight=points.weights)
+    model = _find_centres(points)
     kept = model.labels_ != NOISE
     members, labels = points[kept], model.labels_[kept]
     centres, _ = members.means(labels, model.n_clusters_)
@@ -106,6 +109,16 @@ def _cluster(anchors: Points, rows: Ints, weight: Floats, zone: Ints, locate: Lo
         clusters=split_at_borders(counted, model.labels_, zone_at, locate),
         noise_share=noise_share,
     )
+
+
+def _find_centres(points: Points) -> ImprovedKMeans:
+    """A city with one peak is one cluster to k-means, but it is cut into centres all the same."""
+    model = ImprovedKMeans().fit(points.xy, sample_weight=points.weights)
+    by_width = model.n_clusters_ * model.inertia_ / points.weights.sum() / CENTRE_RADIUS_M**2
+    wanted = int(min(by_width, points.count / CENTRE_PEOPLE, len(points), MOST_UNCLEAR_CLUSTERS))
+    if wanted <= 2 * model.n_clusters_:
+        return model
+    return ImprovedKMeans(wanted).fit(points.xy, sample_weight=points.weights)
 
 
 def _credit(clusters: Points, locate: Locate, n_zones: int) -> Floats:

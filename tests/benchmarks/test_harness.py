@@ -5,6 +5,10 @@ import pytest
 from benchmarks import harness
 from benchmarks.peers import Peer
 
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32", reason="the benchmarks need Linux or macOS"
+)
+
 
 def python(code):
     return [sys.executable, "-c", code]

@@ -58,3 +58,9 @@ def test_noise_is_in_no_centre_and_still_counts_in_its_district(blobs):
     assert joined.work_users.tolist() == [0, 0, 0]
     assert len(joined.home.row) < 100
     assert joined.home.noise_share == pytest.approx(1 - len(joined.home.row) / 100)
+
+
+@pytest.mark.parametrize(("spread_m", "least", "most"), [(500, 1, 1), (6000, 10, 40)])
+def test_one_wide_peak_of_jobs_is_cut_into_centres_and_a_compact_one_is_not(spread_m, least, most):
+    jobs = np.random.default_rng(0).normal(0, spread_m, (2000, 2))
+    assert least <= len(join(np.empty((0, 2)), jobs, rings, 3).work.centres) <= most
