@@ -1,6 +1,8 @@
 """Rivertown, which is published by hand, and the same town as the whole pipeline studies it."""
 
 import dataclasses
+import os
+import shutil
 
 import geopandas as gpd
 import numpy as np
@@ -224,3 +226,17 @@ def metropolis(tmp_path_factory):
         return dataclasses.replace(published, summary=published.summary | {"language": language})
 
     return in_language
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program that a test needs. Only on Windows may a test be skipped for want of one."""
+
+    def find(name):
+        path = shutil.which(name)
+        if not path and os.name == "nt":
+            pytest.skip(f"needs {name} on PATH")
+        assert path, f"this test needs {name} on PATH"
+        return path
+
+    return find

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import subprocess
 
 import pytest
@@ -14,12 +13,6 @@ from commute.outputs.html.site import render_pages
 WINDOW = {"width": 1000, "height": 700}
 
 
-def _program(name):
-    path = shutil.which(name)
-    assert path, f"the page tests need {name} on PATH"
-    return path
-
-
 @pytest.fixture(scope="module")
 def playwright():
     with sync_playwright() as started:
@@ -27,20 +20,20 @@ def playwright():
 
 
 @pytest.fixture(scope="module")
-def chromium(playwright):
+def chromium(playwright, program):
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     browser = playwright.chromium.launch(
-        executable_path=_program("chromium"), args=flags, chromium_sandbox=not is_root
+        executable_path=program("chromium"), args=flags, chromium_sandbox=not is_root
     )
     yield browser
     browser.close()
 
 
 @pytest.fixture(scope="module")
-def firefox(playwright):
+def firefox(playwright, program):
     browser = playwright.firefox.launch(
-        channel="moz-firefox", executable_path=_program("firefox-esr")
+        channel="moz-firefox", executable_path=program("firefox-esr")
     )
     yield browser
     browser.close()
@@ -114,7 +107,7 @@ class Tab:
     def printed(self):
         """Print the page, and give the text of the PDF."""
         self.page.pdf(path=self.folder / "printed.pdf", prefer_css_page_size=True)
-        command = [_program("pdftotext"), "-layout", self.folder / "printed.pdf", "-"]
+        command = ["pdftotext", "-layout", self.folder / "printed.pdf", "-"]
         return " ".join(subprocess.check_output(command, encoding="utf-8").split())
 
 

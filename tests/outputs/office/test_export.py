@@ -27,14 +27,22 @@ def town(rivertown, tmp_path):
     return lambda **settings: commute.Study(rivertown(**settings), tmp_path / "output")
 
 
-def test_libreoffice_opens_the_workbooks_and_the_documents(exported, compared, tmp_path):
+def test_libreoffice_opens_the_workbooks_and_the_documents(exported, compared, tmp_path, program):
     files = [
         shutil.copy(folder / name, tmp_path / f"{kind}-{name}")
         for kind, folder in (("one", exported), ("two", compared))
         for name in ("study.xlsx", "report.docx")
     ]
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", tmp_path]
+    command = [
+        program("soffice"),
+        profile,
+        "--headless",
+        "--convert-to",
+        "pdf",
+        "--outdir",
+        tmp_path,
+    ]
     subprocess.run([*command, *files], check=True, capture_output=True)
     for file in files:
         text = subprocess.check_output(
