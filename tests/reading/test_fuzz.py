@@ -14,6 +14,7 @@ import pytest
 from commute.config.load import load_config
 from commute.errors import InputError
 from commute.reading.records.roles import ROLES
+from tests.reading.spelling import spelt
 
 SEEDS = range(int(os.environ.get("COMMUTE_FUZZ", "3")))
 TRIES = 40
@@ -52,7 +53,7 @@ def some_column(dice, times):
     form, scale = dice.choice(TIMES), dice.choice([0.01, 1, 60, 1e9, 1e18, -1])
     later, bit = dt.timedelta(minutes=dice.choice([0, 100, -9, 10**6])), dice.choice(BITS)
     makers = [
-        lambda time: f"{time + later:{form}}",
+        lambda time: spelt(time + later, form),
         lambda time: str(dice.randrange(200) * scale),
         lambda time: dice.choice(BITS),
         lambda time: bit,
@@ -100,7 +101,7 @@ def test_times_and_their_formats(bench, seed):
     dice = random.Random(seed)
     for _ in range(TRIES):
         form = dice.choice(TIMES)
-        times = [damage(dice, f"{t:{form}}", dice.random() < 0.15) for t in bench.clean["time"]]
+        times = [damage(dice, spelt(t, form), dice.random() < 0.15) for t in bench.clean["time"]]
         dice.shuffle(times)
         time_format = dice.choice([None, form, damage(dice, form, 1)])
         with suppress(InputError):

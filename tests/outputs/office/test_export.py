@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import warnings
@@ -72,6 +73,10 @@ def test_a_map_has_each_zones_colour_at_300_dpi_and_a_true_scale_bar(town, tmp_p
     assert ink.sum(axis=1).max() / np.ptp(midtown) == pytest.approx(5 / 9.62, rel=0.03)
 
 
+@pytest.mark.skipif(
+    os.name == "nt" and not Path("C:/Windows/Fonts/msyh.ttc").exists(),
+    reason="needs a Chinese font",
+)
 def test_chinese_is_drawn_with_no_missing_glyph(town):
     with warnings.catch_warnings(action="error", category=UserWarning):
         written = commute.export(town(language="zh", names=("港区", "中区", "果园", "山\x07区")))

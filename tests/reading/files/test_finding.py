@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import tarfile
 import zipfile
 
@@ -91,6 +92,7 @@ def test_a_folder_with_markers_notes_and_empty_days(bench):
     bench.same(bench.folder / "dump/*")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
 def test_a_file_given_twice_is_read_once(bench):
     path = bench.write(bench.clean, "dump/a.csv")
     (bench.folder / "link.csv").symlink_to(path)

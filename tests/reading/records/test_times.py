@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from commute.reading.records.times import NO_TIME, Clock
+from tests.reading.spelling import spelt
 
 SHANGHAI, EPOCH = ZoneInfo("Asia/Shanghai"), dt.datetime(1970, 1, 1)
 
@@ -25,7 +26,7 @@ def written(bench, *forms, name="time"):
     """Give the clean file with each time in one of the forms, by turns."""
     turns = [forms[i % len(forms)] for i in range(90)]
     times = [
-        f"{time:{form}}" if isinstance(form, str) else str(form(time))
+        spelt(time, form) if isinstance(form, str) else str(form(time))
         for form, time in zip(turns, bench.clean["time"], strict=True)
     ]
     return bench.text(bench.clean.with_columns(time=pl.Series(times)).rename({"time": name}))
@@ -220,7 +221,7 @@ def test_an_offset_that_changes_within_the_column():
 def test_times_of_a_fixed_width_agree_with_strptime_also_when_damaged(form):
     dice, texts, expected = random.Random(3), [], []
     for i in range(2000):
-        letters = list(f"{EPOCH + dt.timedelta(seconds=dice.randrange(10**9, 2 * 10**9)):{form}}")
+        letters = list(spelt(EPOCH + dt.timedelta(seconds=dice.randrange(10**9, 2 * 10**9)), form))
         if i % 2:
             letters[dice.randrange(len(letters))] = dice.choice("0123456789xé")
         texts.append("".join(letters))
