@@ -134,13 +134,14 @@ def run_capped():
         command = [sys.executable, "-m", "commute", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         with psutil.Popen(command, **pipes) as process:
+            before_s = sum(process.cpu_times()[:2])  # Wine gives the caller's own time
             try:
                 while True:
                     with suppress(subprocess.TimeoutExpired):
                         out, err = process.communicate(timeout=0.01)
                         return subprocess.CompletedProcess(command, process.returncode, out, err)
                     assert process.memory_info().rss < most_gb * 1e9
-                    assert sum(process.cpu_times()[:2]) < most_cpu_s
+                    assert sum(process.cpu_times()[:2]) - before_s < most_cpu_s
             finally:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
