@@ -140,8 +140,9 @@ def run_capped():
                     with suppress(subprocess.TimeoutExpired):
                         out, err = process.communicate(timeout=0.01)
                         return subprocess.CompletedProcess(command, process.returncode, out, err)
-                    assert process.memory_info().rss < most_gb * 1e9
-                    assert sum(process.cpu_times()[:2]) - before_s < most_cpu_s
+                    with suppress(psutil.NoSuchProcess):  # it has just ended
+                        assert process.memory_info().rss < most_gb * 1e9
+                        assert sum(process.cpu_times()[:2]) - before_s < most_cpu_s
             finally:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
