@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -133,7 +134,8 @@ def run_capped():
     def run(*arguments, most_gb=1, most_cpu_s=60):
         command = [sys.executable, "-m", "commute", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        with psutil.Popen(command, **pipes) as process:
+        environment = os.environ | {"PYTHONIOENCODING": "utf-8"}  # Windows pipes use a code page
+        with psutil.Popen(command, env=environment, **pipes) as process:
             before_s = sum(process.cpu_times()[:2])  # Wine gives the caller's own time
             try:
                 while True:
