@@ -143,7 +143,8 @@ class Layer:
             (file := scratch / f"layer{suffix if suffix in _JSON else '.csv'}").write_bytes(
                 text.encode()
             )
-            return self._read_layer(file, encoding="utf-8", MAX_LINE_SIZE=-1, HEADERS="YES")
+            of_csv = {"encoding": "utf-8", "MAX_LINE_SIZE": -1, "HEADERS": "YES"}
+            return self._read_layer(file, **{} if suffix in _JSON else of_csv)
         parts = {p.suffix.lower(): p for p in file.parent.iterdir() if p.stem == file.stem}
         if pyogrio.util.vsi_path(file) != str(file):  # pyogrio takes a path with "!" for a URI
             for end, part in parts.items():
